@@ -1,0 +1,1 @@
+"""Makes every object, joins them, and runs them."""

@@ -1,0 +1,1 @@
+"""The command line. It talks to a server, and starts one only when none answers."""

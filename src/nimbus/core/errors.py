@@ -1,0 +1,41 @@
+"""Errors whose message is meant for the person, or the model, that caused them."""
+
+
+class Refused(Exception):
+    """The request cannot be carried out. The message says why, in one line."""
+
+    code = "invalid"
+
+
+class NotFound(Refused):
+    code = "not_found"
+
+
+class Forbidden(Refused):
+    code = "forbidden"
+
+
+class Conflict(Refused):
+    code = "conflict"
+
+
+class Evicted(Refused):
+    code = "evicted"
+
+
+class TooLarge(Refused):
+    code = "too_large"
+
+
+class TooMany(Refused):
+    code = "too_many"
+
+
+class Unavailable(Refused):
+    """Something that Nimbus depends on is not working."""
+
+    code = "unavailable"
+
+
+class BadSettings(Refused):
+    code = "bad_settings"

@@ -1,0 +1,35 @@
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, field_validator
+
+from nimbus.core.settings.section import Count, Seconds, Section
+
+
+class AssistantSettings(Section):
+    name: str = Field("Nimbus", min_length=1, max_length=40)
+    directive: str = Field("", max_length=8000)
+    timezone: str = ""
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return name and ZoneInfo(name).key
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError("is not a time zone; use a name such as Europe/Paris") from None
+
+
+class TurnSettings(Section):
+    tool_loop: bool = True
+    max_rounds: int = Field(12, ge=0, le=200)
+    deadline_seconds: Seconds = 600
+    prompt_bytes: int = Field(32_768, ge=4096)
+    slots: Count = 512
+    min_free_mb: int = Field(48, ge=0)
+    approval_hours: float = Field(24, gt=0, le=8760)
+
+
+class TraceSettings(Section):
+    record: bool = True
+    keep: Count = 1000
+    keep_mb: Count = 100

@@ -1,0 +1,34 @@
+from typing import Literal
+
+from pydantic import Field
+
+from nimbus.core.settings.section import NO_SECRET, Count, Dollars, Seconds, Secret, Section, Url
+
+
+class ProviderSettings(Section):
+    api_key: Secret = NO_SECRET
+    model: str = ""
+    subagent_model: str = ""
+    base_url: Url = ""
+    wire: Literal["chat", "responses", "anthropic"] = "chat"
+    context_tokens: int | None = Field(None, ge=1024)
+    connect_timeout: Seconds | None = None
+    first_token_timeout: Seconds | None = None
+    idle_timeout: Seconds | None = None
+    monthly_tokens: Count | None = None
+    monthly_dollars: Dollars | None = None
+
+
+class RoutingSettings(Section):
+    priority: list[str] = Field(default_factory=list)
+    subagent_priority: list[str] = Field(default_factory=list)
+    mid_turn_failover: bool = True
+
+
+class FallbackRule(Section):
+    provider: str = ""
+    model: str = ""
+    size: str = ""
+    capability: str = ""
+    error: str = ""
+    to: list[str]

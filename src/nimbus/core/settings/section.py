@@ -1,0 +1,39 @@
+"""What every section of config.toml has in common."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+def _header_safe(secret: SecretStr) -> SecretStr:
+    text = secret.get_secret_value().strip()
+    if not re.fullmatch(r"[ -~]*", text):
+        raise ValueError("has a line break or a character outside ASCII in it; paste it again")
+    return SecretStr(text)
+
+
+def _web_address(text: str) -> str:
+    text = text.strip().rstrip("/")
+    parts = urlsplit(text)
+    if text and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+        raise ValueError("must be an address that starts with http:// or https://")
+    if parts.username or parts.password:
+        raise ValueError("must not hold a user name or password")
+    return text
+
+
+Secret = Annotated[SecretStr, AfterValidator(_header_safe)]
+"""Never shown by the API, and struck out of prompts, traces and logs."""
+
+NO_SECRET = SecretStr("")
+Url = Annotated[str, AfterValidator(_web_address)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Count = Annotated[int, Field(gt=0)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,32}$")]

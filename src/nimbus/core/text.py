@@ -1,0 +1,49 @@
+"""Text measured and cut in UTF-8 bytes."""
+
+from typing import Any
+
+
+def whole(text: str) -> str:
+    """Join surrogate pairs and replace lone halves with U+FFFD, so that the text can be encoded."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def whole_json(value: Any) -> Any:
+    """`whole` for every string of a decoded JSON value."""
+    match value:
+        case str():
+            return whole(value)
+        case list():
+            return [whole_json(item) for item in value]
+        case dict():
+            return {whole(key): whole_json(item) for key, item in value.items()}
+    return value
+
+
+def size(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode())
+
+
+def cap(text: str, limit: int) -> str:
+    """At most `limit` bytes. A character that straddles the limit is dropped whole."""
+    return text[:limit].encode()[:limit].decode(errors="ignore")
+
+
+def shorten(text: str, limit: int) -> str:
+    """Like `cap`, but the cut shows."""
+    return text if size(text) <= limit else cap(text, max(limit - 3, 0)) + "…"
+
+
+def page(text: str, offset: int, limit: int) -> tuple[str, int]:
+    """Up to `limit` bytes from `offset`, and the offset at which the next page starts."""
+    data = text.encode()
+    end = min(offset + limit, len(data))
+    while offset < end < len(data) and data[end] & 0xC0 == 0x80:
+        end -= 1
+    return data[offset:end].decode(errors="ignore"), end
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

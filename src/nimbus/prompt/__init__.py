@@ -1,0 +1,1 @@
+"""Turns what is known into the text that the model reads."""

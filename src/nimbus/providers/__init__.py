@@ -1,0 +1,1 @@
+"""Chooses a host and talks to it."""

@@ -1,0 +1,1 @@
+"""Each provider's API as pure functions: a request to bytes, and bytes to a round."""
