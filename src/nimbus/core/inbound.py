@@ -1,0 +1,40 @@
+"""What starts a turn."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from nimbus.core.people import Actor
+
+
+class Origin(StrEnum):
+    MESSAGE = "message"
+    SYNTHESIS = "synthesis"  # sub-agents have ended; the text is their results
+    ROUTINE = "routine"  # the text is the routine's prompt
+
+
+@dataclass(frozen=True, slots=True)
+class FileRef:
+    """A file in the store of the person concerned."""
+
+    project: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.project}/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Inbound:
+    actor: Actor
+    chat: str
+    text: str
+    channel: str = "web"
+    key: str = ""  # the sender's own id: the same key in the same chat is the same turn
+    origin: Origin = Origin.MESSAGE
+    route: str = ""  # where a channel with an outbox delivers this chat's replies
+    attachments: tuple[FileRef, ...] = ()
+    join: bool = False  # it may share a turn with the messages waiting before it
+    spoken: bool = False  # it came as speech, so the answer is spoken too
+    outside: bool = False  # the text holds words that the person did not write
+    model: str = ""  # provider or provider/model, in place of the usual first choice
+    source: str = ""  # what the cost is counted under, such as routine:7

@@ -1,0 +1,57 @@
+"""Everything that one person's turn may show the model, before any budget is applied."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from nimbus.core.inbound import Inbound
+from nimbus.core.transcript import Image, ToolSpec
+from nimbus.core.turn import Scratchpad
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    role: str  # user or assistant
+    text: str
+    speaker: str = ""  # named in a group
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    content: str
+    percent: int
+    date: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    inbound: Inbound
+    now: datetime | None  # in the owner's zone; None while the clock is unknown
+    name: str = "Nimbus"
+    directive: str = ""  # empty: the default
+    tools: tuple[ToolSpec, ...] = ()
+    capabilities: tuple[str, ...] = ()  # one line each; they must not change from turn to turn
+    skills: tuple[Named, ...] = ()  # id and description
+    sessions: tuple[str, ...] = ()  # one line for each live sub-agent
+    running: int = 0
+    queued: int = 0
+    spawn_room: int = 0
+    summary: str = ""
+    window: tuple[Line, ...] = ()  # oldest first
+    running_memory: str = ""
+    scratchpad: Scratchpad = Scratchpad()
+    recalled: tuple[Recalled, ...] = ()  # best first
+    memory_results: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what became of the last turn's actions, such as a refusal
+    providers: tuple[str, ...] = ()  # the sub-agent priority
+    models: tuple[Named, ...] = ()  # a provider, and its models joined by commas
+    connectors: tuple[str, ...] = ()
+    channel_rules: str = ""
+    attachments: tuple[Named, ...] = ()  # a file's name and its text, or why there is none
+    images: tuple[Image, ...] = ()
+    switched: str = ""  # why another model than the first choice is serving this turn
