@@ -1,0 +1,126 @@
+"""Each person's files, kept as plain files at root/person/project/name."""
+
+import itertools
+import os
+import re
+import secrets
+import shutil
+import stat
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from nimbus.core.errors import NotFound, Refused
+from nimbus.core.inbound import FileRef
+from nimbus.core.text import cap, size, whole
+
+NAME_BYTES = 200
+
+# What any of Linux, macOS and Windows forbids, so that a home can move between them. A leading dot is
+# kept for unfinished writes, and a leading @ for the projects that others have shared.
+_UNSAFE = re.compile(
+    r'[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff/\\:*?"<>|]|^[. @]+|[. ]+$'
+    r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class FileInfo:
+    ref: FileRef
+    size: int
+    modified: datetime
+
+    @classmethod
+    def of(cls, ref: FileRef, status: os.stat_result) -> "FileInfo":
+        return cls(ref, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
+
+
+def component(text: str) -> str:
+    """A project or a name as it is stored. Anything but one plain path component is refused."""
+    if not text or _UNSAFE.search(text) or size(text) > NAME_BYTES:
+        raise Refused(
+            f"{text[:60]!r} cannot be a project or file name. Use one plain name of up to {NAME_BYTES} bytes "
+            'that has none of / \\ : * ? " < > | and does not start with . or @'
+        )
+    return unicodedata.normalize("NFC", text)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A crash leaves the old content or the new, never a part. An existing file keeps its permissions."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class FileStore:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def path(self, person: int, ref: FileRef) -> Path:
+        return self.root / str(person) / component(ref.project) / component(ref.name)
+
+    def save(self, person: int, ref: FileRef, data: bytes) -> None:
+        path = self.path(person, ref)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data)
+
+    def add(self, person: int, project: str, wanted: str, data: bytes) -> FileRef:
+        """Save under a free name, even when others ask for the same name at the same moment."""
+        while True:
+            ref = self.free_name(person, project, wanted)
+            path = self.path(person, ref)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            try:
+                write_atomically(path, data)
+            except OSError:
+                path.unlink()
+                raise
+            return ref
+
+    def free_name(self, person: int, project: str, wanted: str) -> FileRef:
+        """A safe, unused name that is as close as can be to one from outside."""
+        last = re.split(r"[/\\]", unicodedata.normalize("NFC", whole(wanted)))[-1].strip(". ")
+        safe = Path(_UNSAFE.sub("_", last) or "file")
+        stem, suffix = (safe.stem, safe.suffix) if size(safe.suffix) <= 12 else (safe.name, "")
+        stem = cap(stem, NAME_BYTES - 24).rstrip(". ")
+        marks = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        refs = (FileRef(project, _UNSAFE.sub("_", f"{stem}{mark}{suffix}")) for mark in marks)
+        return next(ref for ref in refs if not os.path.lexists(self.path(person, ref)))
+
+    def existing(self, person: int, ref: FileRef) -> Path:
+        path = self.path(person, ref)
+        if not path.is_file():
+            raise NotFound(f"There is no file {ref}.")
+        return path
+
+    def read(self, person: int, ref: FileRef) -> bytes:
+        return self.existing(person, ref).read_bytes()
+
+    def delete(self, person: int, ref: FileRef) -> None:
+        self.existing(person, ref).unlink()
+
+    def list(self, person: int, project: str = "") -> list[FileInfo]:
+        """The person's files, or one project's, by project and name."""
+        home = self.root / str(person)
+        paths = (home / component(project)).glob("[!.]*") if project else home.glob("[!.]*/[!.]*")
+        found = []
+        for path in sorted(paths):
+            with suppress(FileNotFoundError):  # deleted meanwhile
+                if stat.S_ISREG((status := path.stat()).st_mode):
+                    found.append(FileInfo.of(FileRef(path.parent.name, path.name), status))
+        return found
