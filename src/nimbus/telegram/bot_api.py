@@ -1,0 +1,100 @@
+"""Calls to the Bot API. The token is part of every address, so no address leaves this module."""
+
+import asyncio
+import json
+import logging
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx2
+
+from nimbus.core.errors import Unavailable
+from nimbus.core.text import whole_json
+
+MAX_DOWNLOAD = 20 * 2**20
+MAX_UPLOAD = 50 * 2**20
+CALL_SECONDS = 20
+FILE_SECONDS = 180
+
+
+class BotError(Unavailable):
+    def __init__(self, message: str, status: int = 0, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.status = status  # 0: Telegram did not answer
+        self.retry_after = retry_after
+
+    @property
+    def passing(self) -> bool:
+        """Whether the same call may work later. A refused token can be replaced, so it counts."""
+        return self.status not in (400, 403, 413)
+
+
+class BotApi:
+    def __init__(self, url: str, token: str) -> None:
+        self.bot = int(token.partition(":")[0])
+        self._url, self._token = url, token
+        self._http = httpx2.AsyncClient(timeout=None)  # `_exchange` limits the whole call instead
+        logging.getLogger("httpx2").addFilter(_holds_no_token)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def call(self, method: str, *, seconds: float = CALL_SECONDS, **args: Any) -> Any:
+        async with self._exchange(seconds):
+            return self._result(await self._http.post(self._address(method), json=_given(args)))
+
+    async def upload(self, method: str, field: str, name: str, data: bytes, **args: Any) -> Any:
+        form = {k: v if isinstance(v, str) else json.dumps(v) for k, v in _given(args).items()}
+        async with self._exchange(FILE_SECONDS):
+            answer = await self._http.post(self._address(method), data=form, files={field: (name, data)})
+            return self._result(answer)
+
+    async def download(self, file_id: str) -> bytes:
+        path = (await self.call("getFile", file_id=file_id)).get("file_path", "")
+        address, data = f"{self._url}/file/bot{self._token}/{path}", bytearray()
+        async with self._exchange(FILE_SECONDS), self._http.stream("GET", address) as answer:
+            if not answer.is_success:
+                raise BotError(f"Telegram answered {answer.status_code}.", answer.status_code)
+            async for piece in answer.aiter_bytes():
+                data += piece
+                if len(data) > MAX_DOWNLOAD:
+                    raise BotError("The file is over Telegram's limit of 20 MB for bots.", 413)
+        return bytes(data)
+
+    def _address(self, method: str) -> str:
+        return f"{self._url}/bot{self._token}/{method}"
+
+    @asynccontextmanager
+    async def _exchange(self, seconds: float) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except TimeoutError:
+            raise BotError(f"Telegram did not answer within {seconds:g} s.") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise BotError(f"Telegram could not be reached ({type(error).__name__}).") from None
+
+    def _result(self, answer: httpx2.Response) -> Any:
+        try:
+            body = whole_json(answer.json())
+        except ValueError:
+            body = None
+        match body:
+            case {"ok": True, "result": result}:
+                return result
+            case {"ok": False, "error_code": int(status), "description": str(why)}:
+                wait = body.get("parameters", {}).get("retry_after", 0)
+                raise BotError(f"Telegram said: {why.replace(self._token, '[token]')}", status, wait)
+        status = answer.status_code
+        raise BotError(f"The answer ({status}) was not from a Bot API server.", 413 if status == 413 else 0)
+
+
+def _given(args: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in args.items() if value is not None}
+
+
+def _holds_no_token(record: logging.LogRecord) -> bool:
+    """httpx2 logs the address of every request."""
+    return not re.search(r"/bot\d+(:|%3A)", record.getMessage())
