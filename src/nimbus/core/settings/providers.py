@@ -5,6 +5,9 @@ from pydantic import Field
 from nimbus.core.settings.section import NO_SECRET, Count, Dollars, Seconds, Secret, Section, Url
 
 
+KEYED = ("anthropic", "openai", "mistral", "zai", "cumulo")  # in their default order
+
+
 class ProviderSettings(Section):
     api_key: Secret = NO_SECRET
     model: str = ""

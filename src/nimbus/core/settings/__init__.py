@@ -1,0 +1,30 @@
+"""config.toml as a frozen value, with one module for each section."""
+
+from pydantic import Field
+
+from nimbus.core.settings.assistant import AssistantSettings, TraceSettings, TurnSettings
+from nimbus.core.settings.mcp import McpServerSettings
+from nimbus.core.settings.memory import MemorySettings
+from nimbus.core.settings.providers import KEYED, FallbackRule, ProviderSettings, RoutingSettings
+from nimbus.core.settings.section import Name, Section
+from nimbus.core.settings.server import ServerSettings
+from nimbus.core.settings.telegram import TelegramSettings
+
+
+class Settings(Section):
+    assistant: AssistantSettings = Field(default_factory=AssistantSettings)
+    routing: RoutingSettings = Field(default_factory=RoutingSettings)
+    providers: dict[Name, ProviderSettings] = Field(default_factory=dict)
+    fallbacks: list[FallbackRule] = Field(default_factory=list)
+    turn: TurnSettings = Field(default_factory=TurnSettings)
+    trace: TraceSettings = Field(default_factory=TraceSettings)
+    server: ServerSettings = Field(default_factory=ServerSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    mcp: dict[Name, McpServerSettings] = Field(default_factory=dict)
+    telegram: TelegramSettings = Field(default_factory=TelegramSettings)
+
+    @property
+    def usable_providers(self) -> list[str]:
+        """Those that have what they need to be called: a key, or for the owner's own, an address."""
+        keyed = [name for name in KEYED if name in self.providers and self.providers[name].api_key]
+        return keyed + [name for name in self.providers if name not in KEYED]

@@ -1,0 +1,113 @@
+"""From parsed TOML and the environment to `Settings`, or to one line that says what is wrong."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+
+from nimbus.core.errors import BadSettings
+from nimbus.core.settings import Settings
+from nimbus.core.settings.providers import KEYED, ProviderSettings
+from nimbus.core.transcript import Json
+
+BUILT_IN = (*KEYED, "custom", "local")
+
+
+def read_settings(table: Json, environ: Mapping[str, str], source: str) -> Settings:
+    try:
+        settings = Settings.model_validate(table)
+    except ValidationError as invalid:
+        raise BadSettings(f"{source}: {_explain(invalid.errors()[0])}") from None
+    providers = dict(settings.providers)
+    named = _names(table)
+    for name in KEYED:
+        if not settings.routing.priority or name in named:
+            providers |= _with_key_from(environ, name, providers.get(name))
+    if "local" in (*settings.routing.priority, *settings.routing.subagent_priority):
+        providers.setdefault("local", ProviderSettings())
+    _check_providers(settings, source)
+    return settings.model_copy(update={"providers": providers})
+
+
+def secrets_in(value: Any) -> Iterator[str]:
+    match value:
+        case SecretStr():
+            yield value.get_secret_value()
+        case BaseModel():
+            yield from secrets_in(vars(value))
+        case dict():
+            yield from secrets_in(list(value.values()))
+        case list():
+            for item in value:
+                yield from secrets_in(item)
+
+
+def _with_key_from(
+    environ: Mapping[str, str], name: str, section: ProviderSettings | None
+) -> dict[str, ProviderSettings]:
+    variable = f"{name.upper()}_API_KEY"
+    if not environ.get(variable, "").strip() or (section and section.api_key.get_secret_value()):
+        return {}
+    try:
+        keyed = ProviderSettings.model_validate({"api_key": environ[variable]})
+    except ValidationError as invalid:
+        raise BadSettings(f"{variable} {_complaint(invalid.errors()[0])}") from None
+    return {name: section.model_copy(update={"api_key": keyed.api_key}) if section else keyed}
+
+
+def _names(value: Any) -> set[str]:
+    """Every key, and every value up to its first slash: whatever could name a provider."""
+    match value:
+        case str():
+            return {value.partition("/")[0]}
+        case dict():
+            return {*value, *_names(list(value.values()))}
+        case list():
+            return {name for item in value for name in _names(item)}
+    return set()
+
+
+def _check_providers(settings: Settings, source: str) -> None:
+    known = [*BUILT_IN, *settings.providers]
+    lists = {
+        "routing.priority": settings.routing.priority,
+        "routing.subagent_priority": settings.routing.subagent_priority,
+        "fallbacks.to": [target for rule in settings.fallbacks for target in rule.to],
+    }
+    for key, targets in lists.items():
+        for name in (target.partition("/")[0] for target in targets):
+            if name not in known:
+                nearest = _nearest(name, known)
+                raise BadSettings(f"{source}: {key} names the unknown provider {name!r}; nearest: {nearest}")
+    for name, section in settings.providers.items():
+        if name not in (*KEYED, "local") and not section.base_url:
+            guess = "".join(f", or did you mean {n}?" for n in get_close_matches(name, KEYED, 1))
+            raise BadSettings(f"{source}: providers.{name} needs a base_url{guess}")
+
+
+def _explain(error: ErrorDetails) -> str:
+    *parents, last = error["loc"]
+    key = ".".join(str(part) for part in error["loc"] if part != "[key]")
+    if error["type"] == "extra_forbidden":
+        return f"unknown key {key!r}; the nearest valid key is {_nearest(str(last), _keys_under(parents))}"
+    return f"{key!r} {_complaint(error)}"
+
+
+def _complaint(error: ErrorDetails) -> str:
+    """Pydantic's message never quotes the value, which may be a secret."""
+    message = error["msg"].removeprefix("Value error, ").replace("Field required", "is missing")
+    return message.removeprefix("Input ").removeprefix("String ")
+
+
+def _keys_under(path: list[int | str]) -> list[str]:
+    kind: Any = Settings
+    for part in path:
+        is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
+        kind = kind.model_fields[str(part)].annotation if is_section else get_args(kind)[-1]
+    return list(getattr(kind, "model_fields", ()))
+
+
+def _nearest(word: str, choices: list[str]) -> str:
+    return "".join(get_close_matches(word, choices, 1, cutoff=0))

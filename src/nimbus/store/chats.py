@@ -1,0 +1,59 @@
+"""A chat is named within its person, so two people's `main` are two chats."""
+
+from dataclasses import dataclass
+
+from nimbus.store.db import Reader, Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    person: int
+    chat: str
+    title: str = ""
+    channel: str = "web"
+    route: str = ""  # where its channel delivers; empty if it has no outbox
+    model: str = ""  # chosen with /model
+    running_memory: str = ""
+    summary: str = ""
+    window_after: int = 0
+    fold_due: int = 0
+    updated: float = 0
+
+
+def get(db: Reader, person: int, chat: str) -> Chat:
+    row = db.one("SELECT * FROM chats WHERE person = ? AND chat = ?", person, chat)
+    return Chat(*row) if row else Chat(person, chat)
+
+
+def recent(db: Reader, person: int, limit: int, before: float | None = None) -> list[Chat]:
+    sql = "SELECT * FROM chats WHERE person = ?1 AND (?2 IS NULL OR updated < ?2) ORDER BY updated DESC LIMIT ?3"
+    return [Chat(*row) for row in db.all(sql, person, before, limit)]
+
+
+def touch(
+    tx: Transaction, person: int, chat: str, now: float, *, title: str = "", channel: str = "web", route: str = ""
+) -> None:
+    """Make the chat if it is new. It keeps its first title, and its last route."""
+    tx.run(
+        """INSERT INTO chats (person, chat, title, channel, route, updated) VALUES (?, ?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET updated = excluded.updated,
+               title = iif(title = '', excluded.title, title),
+               channel = iif(excluded.route = '', channel, excluded.channel),
+               route = iif(excluded.route = '', route, excluded.route)""",
+        *(person, chat, title, channel, route, now),
+    )
+
+
+def update(tx: Transaction, person: int, chat: str, **columns: str | int) -> bool:
+    changes = ", ".join(f"{name} = ?" for name in columns)
+    return bool(tx.run(f"UPDATE chats SET {changes} WHERE person = ? AND chat = ?", *columns.values(), person, chat))
+
+
+def mark_fold_due(tx: Transaction, person: int, chat: str) -> None:
+    update(tx, person, chat, fold_due=1)
+    tx.notify("folds")
+
+
+def delete(tx: Transaction, person: int, chat: str) -> bool:
+    """Its messages, turns, traces and results go with it."""
+    return bool(tx.run("DELETE FROM chats WHERE person = ? AND chat = ?", person, chat))

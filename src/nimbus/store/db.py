@@ -1,0 +1,207 @@
+"""One SQLite database. Writes run on one thread; those that arrive together share a commit."""
+
+import asyncio
+import logging
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+
+from nimbus.store.faults import storage_error
+from nimbus.store.migrate import migrate
+
+T = TypeVar("T")
+Row = sqlite3.Row
+log = logging.getLogger(__name__)
+
+
+class Reader:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def all(self, sql: str, *values: Any) -> list[Row]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def one(self, sql: str, *values: Any) -> Row | None:
+        # Fetching all ends the statement. An open one would pin the write-ahead log.
+        rows = self.all(sql, *values)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, *values: Any) -> Any:
+        row = self.one(sql, *values)
+        return None if row is None else row[0]
+
+    @contextmanager
+    def each(self, sql: str, *values: Any) -> Iterator[Iterator[Row]]:
+        """Rows one by one, for a caller that may stop early. Do not await inside."""
+        with closing(self._connection.execute(sql, values)) as cursor:
+            yield cursor
+
+
+class Transaction(Reader):
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection)
+        self.callbacks: list[Callable[[], object]] = []
+        self.topics: set[str] = set()
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Returns how many rows changed."""
+        return self._connection.execute(sql, values).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Iterable[Any]]) -> None:
+        self._connection.executemany(sql, map(tuple, rows))
+
+    def insert(self, table: str, **columns: Any) -> int:
+        """Returns the new row's id. The names are ours, never a user's."""
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self._connection.execute(sql, tuple(columns.values())).lastrowid or 0
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Run this on the event loop once the transaction is on disk."""
+        self.callbacks.append(callback)
+
+    def notify(self, topic: str) -> None:
+        """Wake whoever waits in `Database.changed`, once the transaction is on disk."""
+        self.topics.add(topic)
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the block raises, what it wrote is undone and the rest of the transaction stands."""
+        kept = len(self.callbacks)
+        self._connection.execute("SAVEPOINT part")
+        try:
+            yield
+        except BaseException:
+            del self.callbacks[kept:]
+            if self._connection.in_transaction:  # a full disk ends the whole transaction
+                self._connection.execute("ROLLBACK TO part")
+            raise
+        finally:
+            if self._connection.in_transaction:
+                self._connection.execute("RELEASE part")
+
+
+@dataclass(slots=True)
+class Write:
+    work: Callable[[Transaction], Any]
+    tx: Transaction
+    done: asyncio.Future[Any]
+    value: Any = None
+    error: Exception | None = None
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._writing = self._connect()
+            migrate(self._writing, path)
+            self._reading = self._connect()
+            self._reading.execute("PRAGMA query_only = ON")
+        except (sqlite3.Error, OSError) as why:
+            raise storage_error(why, path) from why
+        self.read = Reader(self._reading)
+        """For quick, indexed reads on the event loop. Slow ones go through `scan`."""
+        self._topics: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._queue: SimpleQueue[Write | None] = SimpleQueue()
+        self._thread = Thread(target=self._serve, name="database", daemon=True)
+        self._thread.start()
+
+    async def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a transaction and return once it is on disk. Cancelling the wait does not undo it."""
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._submit(Write(work, Transaction(self._writing), done))
+        return await done
+
+    async def scan(self, work: Callable[[Reader], T]) -> T:
+        """A slow read, on a thread and a connection of its own."""
+
+        def run() -> T:
+            with closing(self._connect()) as connection:
+                return work(Reader(connection))
+
+        return await asyncio.to_thread(run)
+
+    async def changed(self, topic: str, seconds: float | None = None) -> None:
+        """Wait for `notify(topic)`, or that long. One waiter a topic; a notice since its last wait counts."""
+        event = self._topics[topic]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await event.wait()
+        event.clear()
+
+    def close(self) -> None:
+        self._queue.put(None)
+        self._thread.join()
+        self._reading.close()
+        self._writing.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path, timeout=5, isolation_level=None, check_same_thread=False, cached_statements=256
+        )
+        connection.row_factory = Row
+        for pragma in ("synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 8388608"):
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    def _submit(self, write: Write) -> None:
+        self._queue.put(write)
+
+    def _serve(self) -> None:
+        while True:
+            queued = [self._queue.get()]
+            while not self._queue.empty():
+                queued.append(self._queue.get())
+            if batch := [write for write in queued if write]:
+                self._commit(batch)
+                with suppress(RuntimeError):  # the loop has closed
+                    batch[0].done.get_loop().call_soon_threadsafe(self._announce, batch)
+            if len(batch) < len(queued):
+                return
+
+    def _commit(self, batch: list[Write]) -> None:
+        try:
+            self._writing.execute("BEGIN IMMEDIATE")
+            for write in batch:
+                self._attempt(write)
+            self._writing.execute("COMMIT")
+        except sqlite3.Error as why:
+            with suppress(sqlite3.Error):
+                self._writing.rollback()
+            for write in batch:
+                write.error = storage_error(why, self.path)
+
+    def _attempt(self, write: Write) -> None:
+        try:
+            with write.tx.savepoint():
+                write.value = write.work(write.tx)
+        except Exception as why:
+            if not self._writing.in_transaction:
+                raise why if isinstance(why, sqlite3.Error) else sqlite3.OperationalError(str(why)) from why
+            write.error = why
+
+    def _announce(self, batch: list[Write]) -> None:
+        for write in batch:
+            if write.error is None:
+                self._follow_up(write.tx)
+            if write.done.cancelled():
+                continue
+            if write.error is None:
+                write.done.set_result(write.value)
+            else:
+                write.done.set_exception(write.error)
+
+    def _follow_up(self, tx: Transaction) -> None:
+        for topic in tx.topics:
+            self._topics[topic].set()
+        for callback in tx.callbacks:
+            try:
+                callback()
+            except Exception:
+                log.exception("Work that follows a commit failed")

@@ -1,0 +1,31 @@
+"""What one turn leaves for the chat's next: a refused action, or the results of a memory query."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from nimbus.store.db import Reader, Transaction
+
+
+class NoteKind(StrEnum):
+    ACTION = "action"
+    MEMORY_QUERY = "memory_query"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: int
+    kind: str
+    text: str
+
+
+def add(tx: Transaction, person: int, chat: str, text: str, kind: NoteKind = NoteKind.ACTION) -> None:
+    tx.insert("notes", person=person, chat=chat, kind=kind, text=text)
+
+
+def waiting(db: Reader, person: int, chat: str) -> list[Note]:
+    rows = db.all("SELECT id, kind, text FROM notes WHERE person = ? AND chat = ? ORDER BY id", person, chat)
+    return [Note(*row) for row in rows]
+
+
+def clear(tx: Transaction, person: int, chat: str, up_to: int) -> None:
+    tx.run("DELETE FROM notes WHERE person = ? AND chat = ? AND id <= ?", person, chat, up_to)

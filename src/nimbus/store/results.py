@@ -1,0 +1,42 @@
+"""The whole text of results that the model saw only in part. Each person keeps the newest."""
+
+from dataclasses import dataclass
+
+from nimbus.core.text import size
+from nimbus.store.db import Reader, Transaction
+
+KEPT = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    tag: str
+    kind: str
+    name: str
+    bytes: int
+
+
+def add(tx: Transaction, person: int, chat: str, tag: str, kind: str, name: str, text: str) -> None:
+    tx.run(
+        "INSERT OR REPLACE INTO results (person, tag, chat, kind, name, bytes, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(person, tag, chat, kind, name, size(text), text),
+    )
+    tx.run(
+        "DELETE FROM results WHERE id IN (SELECT id FROM results WHERE person = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        *(person, KEPT),
+    )
+
+
+def get(db: Reader, person: int, tag: str) -> str | None:
+    text: str | None = db.value("SELECT text FROM results WHERE person = ? AND tag = ?", person, tag)
+    return text
+
+
+def listed(db: Reader, person: int) -> list[Listed]:
+    rows = db.all("SELECT tag, kind, name, bytes FROM results WHERE person = ? ORDER BY id DESC", person)
+    return [Listed(*row) for row in rows]
+
+
+def last_number(db: Reader) -> int:
+    """Of the tags r1, r2, ..."""
+    return db.value("SELECT max(CAST(substr(tag, 2) AS INTEGER)) FROM results WHERE tag GLOB 'r[0-9]*'") or 0

@@ -1,0 +1,32 @@
+"""Journals: for each run, a list that only grows."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from nimbus.core.steps import Step
+from nimbus.store.codec import dump, load
+from nimbus.store.db import Reader, Transaction
+
+KINDS: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
+
+Entry = tuple[float, Step]
+"""A step and its time."""
+
+
+def append(tx: Transaction, person: int, run: str, entries: Sequence[Entry]) -> None:
+    first = tx.value("SELECT coalesce(max(seq), 0) + 1 FROM steps WHERE run = ?", run)
+    rows = [(run, seq, person, at, type(step).__name__, dump(step)) for seq, (at, step) in enumerate(entries, first)]
+    tx.run_many("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def read(db: Reader, person: int, run: str) -> list[Entry]:
+    rows = db.all("SELECT at, kind, data FROM steps WHERE run = ? AND person = ? ORDER BY seq", run, person)
+    return [(at, load(KINDS[kind], data)) for at, kind, data in rows]
+
+
+def weight(db: Reader, run: str) -> int:
+    return int(db.value("SELECT total(length(CAST(data AS BLOB))) FROM steps WHERE run = ?", run))
+
+
+def delete(tx: Transaction, run: str) -> None:
+    tx.run("DELETE FROM steps WHERE run = ?", run)
