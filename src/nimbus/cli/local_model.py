@@ -1,0 +1,33 @@
+"""Gets the local model before the assistant starts, where the person can watch."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+
+from nimbus.providers.local.models import obtain
+
+WORTH_A_BAR = 5_000_000  # bytes
+
+
+def fetch_with_progress_bar(models_folder: Path, model: str) -> None:
+    """Silent when the model is already here. Raises `Refused` when it cannot be had."""
+    label = TextColumn("{task.description}", markup=False)
+    bars = Progress(label, BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=Console(stderr=True))
+    tasks: dict[str, TaskID] = {}
+
+    def show(name: str, done: int, total: int) -> None:
+        if total < WORTH_A_BAR:
+            return
+        if name not in tasks:
+            bars.start()
+            tasks[name] = bars.add_task(name, total=total)
+        bars.update(tasks[name], completed=done)
+
+    try:
+        found = obtain(models_folder, model, show)
+    finally:
+        if tasks:
+            bars.stop()
+    if tasks and found.warning:
+        bars.console.print(found.warning, style="yellow", markup=False, highlight=False, soft_wrap=True)

@@ -1,0 +1,114 @@
+"""Keeps one model loaded, and says how far it has got."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from nimbus.core.errors import Conflict, Refused, Unavailable
+from nimbus.core.failures import Cause, Failure
+from nimbus.core.hosts import Dialect, Host
+from nimbus.core.transcript import Mode
+from nimbus.providers.downloads import detached
+from nimbus.providers.local import child
+from nimbus.providers.local.models import Model, obtain
+
+State = Literal["idle", "downloading", "starting", "ready", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    state: State = "idle"
+    model: str = ""
+    step: str = ""  # the file being fetched, or the work being done on it
+    done: int = 0
+    total: int = 0
+    warning: str = ""
+    error: str = ""
+
+
+class LocalRuntime:
+    def __init__(self, models_folder: Path) -> None:
+        self.folder = models_folder
+        self.status = Status()
+        self._downloads: dict[str, asyncio.Task[Model]] = {}
+        self._loading = asyncio.Lock()
+        self._child: child.Child | None = None
+        self._loaded: tuple[Path, int] | None = None
+
+    async def prepare(self, host: Host) -> Host:
+        """The host as it can be reached now. Fetches and loads its model if need be, or raises `Failure`."""
+        try:
+            # Shielded, so that a stopped turn does not abandon the download.
+            model = await asyncio.shield(self._obtain(host.model))
+            running = await self._load(model, host.context_tokens)
+        except Refused as error:
+            raise Failure(Cause.MODEL_NOT_FOUND, str(error)) from error
+        return replace(
+            host,
+            model=model.name,
+            dialect=Dialect.CHAT,
+            url=running.url,
+            key=running.key,
+            context_tokens=min(running.context_tokens, host.context_tokens),
+            modes=((Mode.TOOLS,) if running.takes_tools else ()) + (Mode.INLINE, Mode.SCHEMA),
+            self_hosted=True,
+            vision=False,
+            warning=model.warning,
+        )
+
+    def download(self, wanted: str) -> None:
+        """Begin to fetch a model. `status` follows it."""
+        if any(name != wanted and not task.done() for name, task in self._downloads.items()):
+            raise Conflict("Another model is being downloaded. Wait for it to finish.")
+        if wanted in self._downloads and self._downloads[wanted].done():
+            del self._downloads[wanted]
+        self._obtain(wanted)
+
+    async def aclose(self) -> None:
+        for task in self._downloads.values():
+            task.cancel()
+        async with self._loading:
+            await self._unload()
+
+    def _obtain(self, wanted: str) -> asyncio.Task[Model]:
+        if wanted not in self._downloads:
+            self.status = Status("downloading", wanted)
+            task = self._downloads[wanted] = asyncio.create_task(
+                detached(lambda: obtain(self.folder, wanted, self._show_progress))
+            )
+            task.add_done_callback(lambda _: self._show_outcome(wanted, task))
+        return self._downloads[wanted]
+
+    def _show_progress(self, step: str, done: int, total: int) -> None:
+        self.status = replace(self.status, step=step, done=done, total=total)
+
+    def _show_outcome(self, wanted: str, task: asyncio.Task[Model]) -> None:
+        with suppress(asyncio.CancelledError):
+            if error := task.exception():
+                self._downloads.pop(wanted, None)  # so that the next turn tries again
+                self.status = Status("failed", wanted, error=str(error))
+            else:
+                self.status = Status("ready", task.result().name, warning=task.result().warning)
+
+    async def _load(self, model: Model, context_tokens: int) -> child.Child:
+        async with self._loading:
+            if self._child and self._child.alive and self._loaded == (model.path, context_tokens):
+                return self._child
+            await self._unload()
+            self.status = Status("starting", model.name, warning=model.warning)
+            try:
+                self._child = await child.start(model.path, context_tokens, self.folder / "llama.log")
+            except (Unavailable, OSError) as error:
+                self._downloads = {name: task for name, task in self._downloads.items() if not task.done()}
+                self.status = Status("failed", model.name, error=str(error))
+                raise Unavailable(str(error)) from error
+            self._loaded = (model.path, context_tokens)
+            self.status = replace(self.status, state="ready")
+            return self._child
+
+    async def _unload(self) -> None:
+        if self._child:
+            await child.stop(self._child.process)
+            self._child = None

@@ -1,0 +1,46 @@
+"""The child process: llama.cpp's server. Being apart, a native crash spares the assistant.
+
+It reads one line of JSON, loads the model, and writes one line of JSON. It exits when its standard
+input closes, which happens however the parent ends.
+"""
+
+import json
+import os
+import sys
+from http.client import HTTPConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+PROMPT_CACHE_MIB = 256
+
+
+def main() -> None:
+    import xllamacpp
+
+    order = json.loads(sys.stdin.readline())
+    params = xllamacpp.CommonParams()
+    params.model.path = order["path"]
+    params.n_ctx = order["context_tokens"]
+    params.api_keys = [order["key"]]
+    params.cache_ram_mib = PROMPT_CACHE_MIB
+    params.ui, params.endpoint_slots, params.verbosity = False, False, 1
+    server = xllamacpp.Server(params)
+    properties = _properties(server.listening_address, order["key"])
+    ready = {
+        "url": server.listening_address + "/v1",
+        "context_tokens": properties["default_generation_settings"]["n_ctx"],
+        "takes_tools": properties["chat_template_caps"]["supports_tools"],
+    }
+    print(json.dumps(ready), flush=True)
+    sys.stdin.read()
+    os._exit(0)  # an orderly exit would first finish the answer being written
+
+
+def _properties(address: str, key: str) -> Any:
+    connection = HTTPConnection(urlsplit(address).netloc, timeout=30)
+    connection.request("GET", "/props", headers={"authorization": f"Bearer {key}", "connection": "close"})
+    return json.load(connection.getresponse())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""The audio routes of OpenAI and Mistral, which other servers copy."""
+
+import base64
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import httpx2
+
+from nimbus.core.errors import Unavailable
+from nimbus.core.hosts import Dialect, Host
+from nimbus.core.text import whole
+from nimbus.core.transcript import Json, Usage
+from nimbus.providers.speech.audio import OGG, WAV, Audio
+from nimbus.wire.dialects import auth_headers
+from nimbus.wire.errors import classify
+
+SECONDS = 120
+_ACCEPTED_SUFFIX = {".oga": ".ogg", ".opus": ".ogg", "": ".ogg"}
+_MEDIA_TYPES = {b"OggS": OGG, b"RIFF": WAV}
+
+
+@dataclass(frozen=True, slots=True)
+class Defaults:
+    stt_model: str = "whisper-1"  # the names that servers which copy OpenAI answer to
+    tts_model: str = "tts-1"
+    voice: str = "alloy"
+
+
+_OPENAI = Defaults("gpt-transcribe", "gpt-4o-mini-tts")
+DEFAULTS = {
+    "openai": _OPENAI,
+    "mistral": Defaults("voxtral-mini-transcribe-latest", "voxtral-mini-tts-latest", "en_paul_neutral"),
+    "cumulo": Defaults(f"openai/{_OPENAI.stt_model}", f"openai/{_OPENAI.tts_model}"),
+}
+"""The providers that are known to have speech."""
+
+
+def defaults(provider: str) -> Defaults:
+    return DEFAULTS.get(provider, Defaults())
+
+
+async def transcribe(
+    client: httpx2.AsyncClient, host: Host, recording: bytes, name: str, language: str
+) -> tuple[str, Usage]:
+    url, model = _route(host, "transcriptions")
+    fields = {"model": model}
+    if language:
+        fields["languages[]" if model.startswith("gpt-transcribe") else "language"] = language
+    suffix = PurePath(name).suffix.lower()
+    file = (f"speech{_ACCEPTED_SUFFIX.get(suffix, suffix)}", recording)
+    response = await _post(client, host, url, data=fields, files={"file": file})
+    try:
+        answer = response.json()
+        return whole(answer["text"].strip()), _usage(answer.get("usage") or {})
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Unavailable(f"{host.provider} did not answer with a transcript.") from error
+
+
+async def speak(client: httpx2.AsyncClient, host: Host, text: str, voice: str) -> Audio:
+    url, model = _route(host, "speech")
+    mistral = "mistral" in (host.provider, host.model.partition("/")[0])
+    body = {
+        "model": model,
+        "input": text,
+        "voice_id" if mistral else "voice": voice,
+        "response_format": "opus",
+    }
+    response = await _post(client, host, url, json=body)
+    try:
+        data = base64.b64decode(response.json()["audio_data"]) if mistral else response.content
+        return Audio(data, _MEDIA_TYPES[data[:4]])
+    except (ValueError, LookupError, TypeError) as error:
+        raise Unavailable(f"{host.provider} did not answer with Ogg or WAV sound.") from error
+
+
+def _route(host: Host, action: str) -> tuple[str, str]:
+    if host.dialect is Dialect.ROUTER:
+        upstream, _, model = host.model.partition("/")
+        return f"{host.url}/{upstream}/v1/audio/{action}", model
+    return f"{host.url}/audio/{action}", host.model
+
+
+async def _post(client: httpx2.AsyncClient, host: Host, url: str, **body: Any) -> httpx2.Response:
+    timeout = httpx2.Timeout(SECONDS, connect=host.timeouts.connect)
+    try:
+        response = await client.post(url, headers=auth_headers(host), timeout=timeout, **body)
+    except httpx2.HTTPError as error:
+        raise Unavailable(f"{host.provider} could not be reached ({type(error).__name__}).") from error
+    if not response.is_success:
+        message = classify(response.status_code, response.content, response.headers).message
+        raise Unavailable(f"{host.provider}: {message.replace(host.key, '…') if host.key else message}")
+    return response
+
+
+def _usage(reported: Json) -> Usage:
+    return Usage(
+        input_tokens=int(reported.get("input_tokens") or reported.get("prompt_tokens") or 0),
+        output_tokens=int(reported.get("output_tokens") or reported.get("completion_tokens") or 0),
+    )
