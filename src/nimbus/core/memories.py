@@ -1,0 +1,62 @@
+"""A long-term memory, before and after it is stored. Times are seconds since the epoch."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Lifetime = Literal["session", "days", "weeks", "months", "permanent"]
+
+HOURS: dict[Lifetime, int | None] = {
+    "session": 12,
+    "days": 96,
+    "weeks": 504,
+    "months": 2160,
+    "permanent": None,
+}
+MAX_BYTES = 1200
+MAX_IMPORT_BYTES = 256 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    content: str
+    importance: float = 0.5
+    ttl: Lifetime = "permanent"
+    pinned: bool = False
+    source: str = "owner"  # or "assistant", or the file that it was imported from
+    turn: str | None = None
+    passage: str | None = None  # consecutive drafts with the same value are lines of one text
+    created: float | None = None  # None: now
+    expires: float | None = None  # None: as its lifetime says
+    superseded: float | None = None
+    replaced_by: str | None = None  # the content of the memory that corrected it
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    id: int
+    content: str
+    importance: float
+    ttl: Lifetime
+    pinned: bool
+    source: str
+    turn: str | None
+    batch: int | None
+    created: float
+    expires: float | None
+    superseded: float | None
+    superseded_by: int | None
+
+    def expired(self, now: float) -> bool:
+        return self.expires is not None and self.expires <= now
+
+
+def expiry(ttl: Lifetime, pinned: bool, now: float) -> float | None:
+    hours = HOURS[ttl]
+    return None if pinned or hours is None else now + hours * 3600
+
+
+def holds_memories(path: str) -> bool:
+    """Whether to import this file of a folder or zip, which also holds pictures, code and other prompts."""
+    wanted = r"(?i)(^|/)(memory\.md|memory/([^./][^/]*/)*[^./][^/]*\.md|conversations(-\d+)?\.json)$"
+    return bool(re.search(wanted, path.replace("\\", "/")))

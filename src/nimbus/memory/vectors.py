@@ -1,0 +1,72 @@
+"""Vectors as they are stored, and the scan that finds the nearest. The only importer of numpy in recall."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nimbus.memory.ranking import Scores
+
+Rows = Sequence[tuple[int, bytes]]
+
+UNRELATED = 0.15  # a cosine below this is noise
+ENOUGH_FOR_A_CENTRE = 100
+
+
+def pack(vector: Sequence[float]) -> bytes:
+    """One byte for each dimension. The scale is lost, which a cosine does not need."""
+    values = np.asarray(vector, np.float32)
+    return bytes(np.rint(values * (127 / (np.abs(values).max() or 1))).astype(np.int8))
+
+
+def _units(blobs: Sequence[bytes]) -> NDArray[np.float32]:
+    # Cast first: products of int8 overflow silently.
+    matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32)
+    matrix /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None].clip(1)
+    return matrix
+
+
+def _signs(matrix: NDArray[np.float32]) -> NDArray[np.uint64]:
+    """A column for each vector, so that a scan runs along rows."""
+    bits = np.packbits(matrix > 0, axis=1)
+    return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64).T)
+
+
+class Sketch:
+    """One bit for each dimension of a person's vectors: enough to choose which to read from disk."""
+
+    def __init__(self, rows: Rows) -> None:
+        units = _units([blob for _, blob in rows])
+        self._centre = units.mean(axis=0) * (len(rows) >= ENOUGH_FOR_A_CENTRE)
+        self._ids = np.array([item for item, _ in rows], np.int64)
+        self._signs = _signs(units - self._centre)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def extend(self, rows: Rows) -> None:
+        self._ids = np.append(self._ids, [item for item, _ in rows])
+        self._signs = np.hstack([self._signs, _signs(_units([blob for _, blob in rows]) - self._centre)])
+
+    def _distinctive(self, unit: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The query without what all of these texts have in common."""
+        length = float(self._centre @ self._centre)
+        return unit - self._centre * (float(unit @ self._centre) / length) if length else unit
+
+    def shortlist(self, query: bytes, count: int) -> list[int]:
+        if count >= len(self):
+            return list(self._ids.tolist())
+        signs = _signs(self._distinctive(_units([query])[0])[None])
+        distances = np.bitwise_count(self._signs ^ signs).sum(axis=0, dtype=np.uint16)
+        return list(self._ids[np.argpartition(distances, count)[:count]].tolist())
+
+    def scores(self, query: bytes, rows: Rows) -> tuple[Scores, float]:
+        """How near each related row is, and the best plain cosine."""
+        if not rows:
+            return {}, 0
+        unit, matrix = _units([query])[0], _units([blob for _, blob in rows])
+        # einsum, because a BLAS product would wake a pool of threads that then spin.
+        cosines = np.einsum("ij,j->i", matrix, unit)
+        nearness = np.einsum("ij,j->i", matrix, (unit + 3 * self._distinctive(unit)) / 4)
+        related = zip(rows, cosines.tolist(), nearness.tolist(), strict=True)
+        return {row[0]: near for row, cosine, near in related if cosine >= UNRELATED}, float(cosines.max())

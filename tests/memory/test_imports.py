@@ -1,0 +1,133 @@
+import io
+import json
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+
+from nimbus.core.errors import Refused
+from nimbus.memory.imports import read
+from nimbus.memory.markdown_notes import as_item, notes
+
+NOTES = """---
+name: notes
+---
+# MEMORY.md - Long-term memory
+
+<!-- keep this short -->
+## Robin
+- Likes café crème
+- Pets:
+  - a dog called
+    Biscuit
+
+## 2026-03-04
+1. The boiler was serviced
+
+| Who | Birthday |
+|---|---|
+| Kim | 4 May |
+"""
+FACTS = [
+    "Robin: Likes café crème",
+    "Robin: Pets:",
+    "Robin: Pets: a dog called Biscuit",
+    "The boiler was serviced",
+    "Who: Kim; Birthday: 4 May",
+]
+
+
+def contents(name, data):
+    return [draft.content for draft in read(name, data, UTC)]
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def node(parent, role, *parts, **fields):
+    content = {"content_type": "text", "parts": list(parts)}
+    message = {"author": {"role": role}, "content": content, "create_time": 1.7e9, "recipient": "all"}
+    return {"parent": parent, "message": message | fields}
+
+
+CHAT = {
+    "title": "Trip",
+    "current_node": "e",
+    "mapping": {
+        "root": {"parent": None, "message": None},
+        "a": node("root", "system", ""),
+        "b": node("a", "user", {"asset_pointer": "file-1"}, "I am going to Porto \ud83d"),
+        "redone": node("b", "assistant", "An answer that was thrown away"),
+        "c": node("b", "assistant", "Is going to Porto in May.", recipient="bio"),
+        "d": node("c", "tool", "Model set context updated."),
+        "e": node("d", "assistant", "Take the tram.", create_time=1.7e12),
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        NOTES.encode(),
+        NOTES.encode("utf-8-sig"),
+        NOTES.encode("utf-16"),
+        NOTES.replace("\n", "\r\n").encode(),
+        NOTES.replace("\n", "\r").encode(),
+        NOTES.replace("\n- ", "\n• ").encode(),
+        NOTES.replace("- ", "-\u00a0").encode(),
+        zipped({"bot/MEMORY.md": NOTES, "bot/SOUL.md": "Be kind", "__MACOSX/memory/._a.md": "\0"}),
+    ],
+)
+def test_notes_read_the_same_however_they_were_saved(data):
+    assert contents("MEMORY.md", data) == FACTS
+
+
+def test_a_note_is_dated_by_its_heading_or_else_its_file():
+    drafts = read("2026-01-02.md", NOTES.encode(), UTC)
+    days = [str(datetime.fromtimestamp(draft.created, UTC).date()) for draft in drafts]
+    assert days == ["2026-01-02"] * 3 + ["2026-03-04"] * 2
+
+
+@pytest.mark.parametrize(
+    "text", ["# not a title", "1. first", "- 5 degrees", "\\share", "a <!-- b --> c", "[x]: y", "```", "___"]
+)
+def test_exported_markdown_reads_back_as_the_same_text(text):
+    assert [note.text for note in notes(as_item(text))] == [text]
+
+
+def test_a_long_note_is_split_and_loses_no_word():
+    words = [f"wörd{n}" for n in range(600)]
+    parts = contents("MEMORY.md", " ".join(words).encode())
+    assert " ".join(parts).split() == words and max(len(part.encode()) for part in parts) <= 1200
+
+
+def test_a_chatgpt_export_gives_the_last_branch_and_the_saved_facts():
+    export = zipped({"conversations.json": json.dumps([CHAT]), "user.json": "{}", "chat.html": "<html>"})
+    said, answer, saved = read("export.zip", export, UTC)
+    assert (said.content, said.expires) == ("I am going to Porto \ufffd", None)
+    assert (answer.content, answer.expires) == ("ChatGPT: Take the tram.", 1.7e9)
+    assert (saved.content, saved.passage) == ("Is going to Porto in May.", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("MEMORY.md", "- one\n- café".encode("cp1252"), r"not UTF-8 text \(line 2\)"),
+        ("conversations.json", json.dumps([CHAT]).encode()[:-9], "not valid JSON"),
+        ("user.json", b'{"email": "x"}', "not a Nimbus or ChatGPT export"),
+        ("a.json", b'{"memories": [{"content": "x", "ttl": "years"}]}', "memories.0.ttl"),
+        ("a.json", b"[" * 100_000, "nested too deeply"),
+        ("a.zip", zipped({"MEMORY.md": NOTES})[:-30], "damaged"),
+        ("a.zip", zipped({"photo.png": "x"}), "holds no"),
+        ("chat.html", b"<html>", "not Markdown"),
+    ],
+    ids=range(8),
+)
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, data, cause):
+    with pytest.raises(Refused, match=cause):
+        read(name, data, UTC)
