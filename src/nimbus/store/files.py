@@ -104,7 +104,7 @@ class FileStore:
 
     def existing(self, person: int, ref: FileRef) -> Path:
         path = self.path(person, ref)
-        if not path.is_file():
+        if path.is_symlink() or not path.is_file():
             raise NotFound(f"There is no file {ref}.")
         return path
 
@@ -121,6 +121,6 @@ class FileStore:
         found = []
         for path in sorted(paths):
             with suppress(FileNotFoundError):  # deleted meanwhile
-                if stat.S_ISREG((status := path.stat()).st_mode):
+                if stat.S_ISREG((status := path.lstat()).st_mode):
                     found.append(FileInfo.of(FileRef(path.parent.name, path.name), status))
         return found
