@@ -1,0 +1,54 @@
+"""A folder that the owner has granted. No name and no link leads out of it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from nimbus.core.errors import Forbidden, NotFound, Refused
+from nimbus.core.inbound import FileRef
+from nimbus.store.files import FileInfo
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    project: str
+    root: Path
+    editable: bool
+    home: Path  # Nimbus's own, with the keys and everyone's data: out of reach even if it lies inside
+
+    def path(self, name: str) -> Path:
+        """Where `name` really is, with every link followed."""
+        root = self._real_root()
+        try:
+            if self._within_reach(root, path := (root / name).resolve()):
+                return path
+        except (OSError, ValueError, RuntimeError):  # too long, a NUL, or links in a circle
+            raise Refused(f"{name[:60]!r} is not a usable file name.") from None
+        raise Forbidden(f"{name[:60]!r} is hidden or outside the folder {self.project}.")
+
+    def files(self) -> Iterator[FileInfo]:
+        root = self._real_root()
+        for parent, folders, names in os.walk(root):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for name in sorted(names):
+                relative = Path(parent, name).relative_to(root).as_posix()
+                with suppress(Refused, OSError, UnicodeEncodeError):
+                    relative.encode()  # a name that is not Unicode cannot be asked for again
+                    if (path := self.path(relative)).is_file():
+                        yield FileInfo.of(FileRef(self.project, relative), path.stat())
+
+    def _real_root(self) -> Path:
+        if not self.root.is_dir():
+            raise NotFound(f"The folder {self.project} is not there. Is its disk connected?")
+        return self.root.resolve()
+
+    def _within_reach(self, root: Path, path: Path) -> bool:
+        # Hidden entries hold secrets (.env) and code that other programs run (.git/hooks).
+        if not path.is_relative_to(root) or any(
+            part.startswith(".") for part in path.relative_to(root).parts
+        ):
+            return False
+        # By identity, since on many disks another spelling names the same folder.
+        return not any(place.exists() and place.samefile(self.home) for place in (path, *path.parents))

@@ -1,0 +1,91 @@
+import base64
+import io
+
+import pytest
+from kit.samples import pdf, picture
+from PIL import Image
+
+from nimbus.core.errors import Conflict, NotFound, Refused, TooLarge
+from nimbus.tools import documents, passages, vision
+
+NOTE = "Café ✓\n花生\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+    assert documents.text_of(NOTE.replace("\n", line_end).encode(encoding)) == NOTE
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("Café".encode("cp1252"), "save it as UTF-8"),
+        (b"PK\x03\x04\x14\0\0\0", "neither"),
+        (pdf("x")[:200], "damaged"),
+        (pdf(""), "scan"),
+        (pdf("x", password="open"), "password"),
+    ],
+    ids=["code page", "archive", "cut off", "scan", "locked"],
+)
+def test_an_unreadable_file_names_the_cause(data, cause):
+    with pytest.raises(Refused, match=cause):
+        documents.text_of(data)
+
+
+def test_a_long_pdf_says_what_it_left_out(monkeypatch):
+    monkeypatch.setattr(documents, "PDF_PAGES", 2)
+    text = documents.text_of(pdf("one", "two", "three"))
+    assert "(page 2)\ntwo" in text and "three" not in text and "Pages 3 to 3" in text
+
+
+def seen(data):
+    return Image.open(io.BytesIO(base64.b64decode(vision.for_vision("x", data).base64)))
+
+
+def test_a_photo_is_turned_upright_shrunk_and_stripped():
+    exif = Image.Exif()
+    exif[0x0112], exif[0x0110] = 6, "a phone"
+    photo = seen(picture((4000, 3000), "JPEG", exif=exif))
+    assert (photo.format, photo.size, dict(photo.getexif())) == ("JPEG", (1176, 1568), {})
+
+
+@pytest.mark.parametrize("kind", ["PNG", "GIF", "WEBP", "BMP", "TIFF"])
+def test_any_picture_becomes_one_that_every_provider_takes(kind):
+    assert vision.image_type(picture(kind=kind)) == f"image/{kind.lower()}"
+    assert seen(picture(kind=kind)).format == "PNG"
+
+
+def test_transparency_and_deep_grey_stay_visible():
+    assert seen(picture(mode="RGBA", colour=(0, 0, 0, 0))).getpixel((0, 0)) == (255, 255, 255)
+    assert seen(picture(mode="I;16", colour=257 * 100)).getpixel((0, 0)) == (100, 100, 100)
+
+
+def test_a_damaged_or_vast_picture_is_refused(monkeypatch):
+    with pytest.raises(Refused, match="damaged"):
+        vision.for_vision("x", picture()[:50])
+    monkeypatch.setattr(vision, "PIXELS", 100)
+    with pytest.raises(TooLarge):
+        vision.for_vision("x", picture())
+
+
+def test_search_needs_every_word_and_ignores_case_and_spacing_of_scripts():
+    text = "Packing\nFerry at 09:40 from the NORTH pier\n我对花生过敏"
+    assert passages.find("north ferry", "plan.md", text) == ["line 2: Ferry at 09:40 from the NORTH pier"]
+    assert passages.find("花生", "plan.md", text) == ["line 3: 我对花生过敏"]
+    assert passages.find("plan", "plan.md", text) == []
+    assert passages.find("ferry train", "plan.md", text) is None
+
+
+def test_an_edit_keeps_a_windows_files_habits():
+    before = "\ufeffmilk\r\neggs\r\ntea".encode()
+    assert passages.replace(before, "milk\neggs", "oats\nfigs") == "\ufeffoats\r\nfigs\r\ntea".encode()
+    assert passages.replace(before, "", "jam\n") == before + b"\r\njam\r\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "old", "error"), [(b"aaa", "aa", Conflict), (b"a", "b", NotFound), (b"caf\xe9", "caf", Refused)]
+)
+def test_an_unclear_edit_is_refused(data, old, error):
+    with pytest.raises(error):
+        passages.replace(data, old, "x")
