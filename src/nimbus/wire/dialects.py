@@ -4,7 +4,12 @@ from collections.abc import Mapping
 
 from nimbus.core.failures import Failure
 from nimbus.core.hosts import Dialect, Host
+from nimbus.core.transcript import Json, Round
+from nimbus.wire import anthropic, chat, conversations, responses
+from nimbus.wire.channel import LOCAL, Channel, channel_of
+from nimbus.wire.cures import cure
 from nimbus.wire.exchange import Quirk, Reader, Rendered, Request
+from nimbus.wire.reading import StreamReader, WholeReader, Wire, round_in
 
 ANTHROPIC_VERSION = "2023-06-01"
 
@@ -17,12 +22,42 @@ def auth_headers(host: Host) -> dict[str, str]:
 
 
 def render(request: Request) -> Rendered:
-    raise NotImplementedError
+    """The body shares parts with the transcript and with other requests: copy what you change."""
+    host, channel = request.host, channel_of(request)
+    wire = _wire(channel)
+    headers = auth_headers(host) | {"content-type": "application/json"} | wire.headers(channel)
+    if host.provider == LOCAL:  # its server often drops a connection that is used again after a stream
+        headers["connection"] = "close"
+    upstream = f"/{host.model.partition('/')[0]}/v1" if host.dialect is Dialect.ROUTER else ""
+    return Rendered(host.url + upstream + wire.path, headers, wire.body(channel))
 
 
 def reader(request: Request, status: int, headers: Mapping[str, str]) -> Reader:
-    raise NotImplementedError
+    channel = channel_of(request)
+    content_type = next((value for name, value in headers.items() if name.lower() == "content-type"), "")
+    if 200 <= status < 300 and "text/event-stream" in content_type.lower():
+        return StreamReader(_wire(channel), channel)
+    return WholeReader(_wire(channel), channel, status, headers)
+
+
+def read_whole(request: Request, document: Json) -> Round:
+    """For an answer that was fetched later, such as a finished background job."""
+    channel = channel_of(request)
+    return round_in(_wire(channel), channel, document)
 
 
 def adapt(request: Request, failure: Failure) -> Quirk | None:
-    raise NotImplementedError
+    """A quirk that the request does not have yet and that would cure this refusal."""
+    channel = channel_of(request)
+    return cure(channel, _wire(channel).body(channel), failure)
+
+
+def _wire(channel: Channel) -> Wire:
+    match channel.request.host.dialect:
+        case Dialect.RESPONSES:
+            return responses.WIRE
+        case Dialect.ANTHROPIC:
+            return anthropic.WIRE
+        case Dialect.MISTRAL if not channel.tools:
+            return conversations.WIRE
+    return chat.WIRE

@@ -1,0 +1,215 @@
+"""Answers from chat completions, in the many shapes that servers give them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from nimbus.core.contract.unwrap import split_thinking
+from nimbus.core.failures import Cause, Failure
+from nimbus.core.transcript import FINISH, Json, Stop, Usage
+from nimbus.wire.documents import count, encode, object_in, string
+from nimbus.wire.errors import failure_in
+from nimbus.wire.exchange import Piece, PieceKind
+from nimbus.wire.reading import Assembly, Output, paragraphs
+
+_THINKING_FIELDS = ("reasoning_content", "reasoning")
+_SEALED_FIELDS = ("reasoning_details", "extra_content")  # OpenRouter's and Gemini's signed thinking
+_CUT_OFF = ("length", "model_length", "model_context_window_exceeded")
+_FAILED = {
+    "content_filter": Cause.REFUSAL,
+    "sensitive": Cause.REFUSAL,
+    "insufficient_system_resource": Cause.OVERLOADED,
+    "network_error": Cause.SERVER,
+    "error": Cause.SERVER,
+    "abort": Cause.SERVER,
+}
+_OPEN, _CLOSE = "<think>", "</think>"
+
+
+def pieces_in(content: Any, kind: PieceKind = PieceKind.TEXT) -> Iterator[Piece]:
+    """Content is a string or, from Mistral, chunks of text, thinking and references."""
+    if isinstance(content, list):
+        for chunk in content:
+            yield from pieces_in(chunk, kind)
+    elif isinstance(content, dict):
+        yield from pieces_in(content.get("thinking"), PieceKind.THINKING)
+        yield from pieces_in(content.get("text"), kind)
+    elif string(content):
+        yield Piece(kind, content)
+
+
+def joined(pieces: list[Piece], kind: PieceKind) -> str:
+    return "".join(piece.text for piece in pieces if piece.kind is kind)
+
+
+class _ThinkTags:
+    """Tells a leading <think> block from the text after it, as both stream."""
+
+    def __init__(self) -> None:
+        self._kind: PieceKind | None = None
+        self._held = ""
+
+    def sort(self, text: str) -> Iterator[Piece]:
+        text, self._held = self._held + text, ""
+        if self._kind is None:
+            text = text.lstrip()
+            if _OPEN.startswith(text):
+                self._held = text
+                return
+            self._kind = PieceKind.THINKING if text.startswith(_OPEN) else PieceKind.TEXT
+            text = text.removeprefix(_OPEN)
+        if self._kind is PieceKind.THINKING:
+            thought, closed, text = text.partition(_CLOSE)
+            start = thought.rfind("<")
+            if closed:
+                self._kind = PieceKind.TEXT
+            elif start >= 0 and _CLOSE.startswith(thought[start:]):
+                thought, self._held = thought[:start], thought[start:]
+            yield Piece(PieceKind.THINKING, thought)
+        yield Piece(PieceKind.TEXT, text)
+
+
+@dataclass(slots=True)
+class _Draft:
+    id: str
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+    sealed: Json = field(default_factory=dict)
+
+    def ends_before(self, call_id: str, name: str, arguments: str) -> bool:
+        """Whether a delta under this call's index belongs to another. Some servers number every call 0."""
+        if call_id and self.id and call_id != self.id:
+            return bool(name or not arguments)
+        return bool(name) and arguments.startswith("{") and object_in("".join(self.arguments)) is not None
+
+
+class Chunks(Assembly):
+    def __init__(self) -> None:
+        super().__init__()
+        self._choice: Json = {}
+        self._content: list[Piece] = []
+        self._strings: defaultdict[str, list[str]] = defaultdict(list)
+        self._details: list[Json] = []
+        self._sealed: Json = {}
+        self._calls: list[_Draft] = []
+        self._by_index: dict[Any, _Draft] = {}
+        self._turn: _Draft | None = None
+        self._tags = _ThinkTags()
+
+    def take(self, event: Json) -> Iterator[Piece]:
+        if event.get("usage"):
+            self.document["usage"] = event["usage"]
+        for choice in (event.get("choices") or ())[:1]:
+            if choice.get("error"):
+                raise failure_in(choice)
+            self._choice["finish_reason"] = choice.get("finish_reason") or self._choice.get("finish_reason")
+            self.ended = bool(self._choice["finish_reason"])
+            yield from self._extend(choice.get("delta") or {})
+
+    def _extend(self, delta: Json) -> Iterator[Piece]:
+        if name := _thinking_field(delta):
+            self._strings[name].append(string(delta[name]))
+            yield Piece(PieceKind.THINKING, delta[name])
+        for piece in pieces_in(delta.get("content")):
+            self._content.append(piece)
+            yield from self._tags.sort(piece.text) if piece.kind is PieceKind.TEXT else (piece,)
+        for call in delta.get("tool_calls") or ():
+            yield from self._extend_call(call)
+        if delta.get("refusal"):
+            self._strings["refusal"].append(string(delta["refusal"]))
+        if delta.get("extra_content"):
+            self._sealed["extra_content"] = delta["extra_content"]
+        self._details += delta.get("reasoning_details") or ()
+
+    def _extend_call(self, delta: Json) -> Iterator[Piece]:
+        function = delta.get("function") or {}
+        call_id, name, arguments = string(delta.get("id")), string(function.get("name")), function.get("arguments")
+        arguments = encode(arguments) if isinstance(arguments, dict) else string(arguments)
+        call = self._by_index.get(delta.get("index"))
+        if call is None or call.ends_before(call_id, name, arguments):
+            call = self._by_index[delta.get("index")] = _Draft(call_id)
+            self._calls.append(call)
+        call.id, call.name = call.id or call_id, call.name or name
+        call.arguments.append(arguments)
+        call.sealed |= _sealed(delta)
+        if self._turn is None and call.name == FINISH:
+            self._turn = call
+        if call is self._turn:
+            yield Piece(PieceKind.TURN, arguments)
+
+    def finish(self) -> Json:
+        if not self._choice:
+            raise ValueError("no chunk held a choice")
+        message: Json = {name: "".join(parts) for name, parts in self._strings.items()} | self._sealed
+        message["reasoning_details"] = _merged(self._details)
+        message["content"] = [{piece.kind.value: piece.text} for piece in self._content]
+        message["tool_calls"] = [
+            {"id": call.id, "function": {"name": call.name, "arguments": "".join(call.arguments)}} | call.sealed
+            for call in self._calls
+        ]
+        return self.document | {"choices": [self._choice | {"message": message}]}
+
+
+def _merged(details: list[Json]) -> list[Json]:
+    """A signature holds for a whole thought, so the fragments of each are put together again."""
+    groups: list[list[Json]] = []
+    for detail in details:
+        same = groups and all(groups[-1][0].get(key) == detail.get(key) for key in ("type", "index"))
+        if same and "data" not in detail:
+            groups[-1].append(detail)
+        else:
+            groups.append([detail])
+    return [
+        {key: value for part in group for key, value in part.items() if value not in (None, "")}
+        | {key: "".join(string(p.get(key)) for p in group) for key in ("text", "summary") if key in group[0]}
+        for group in groups
+    ]
+
+
+def _thinking_field(message: Json) -> str:
+    return next((name for name in _THINKING_FIELDS if message.get(name)), "")
+
+
+def _sealed(part: Json) -> Json:
+    return {name: part[name] for name in _SEALED_FIELDS if part.get(name)}
+
+
+def read(completion: Json, output: Output) -> None:
+    choice = completion["choices"][0]
+    if choice.get("error"):
+        raise failure_in(choice)
+    message = choice["message"]
+    pieces = list(pieces_in(message.get("content")))
+    tagged, output.text = split_thinking(joined(pieces, PieceKind.TEXT))
+    chunked, name = joined(pieces, PieceKind.THINKING), _thinking_field(message)
+    output.thinking = paragraphs(string(message[name]) if name else "", chunked, tagged)
+    # Only what the model needs goes back: several servers refuse fields that they themselves sent.
+    native = _sealed(message) | ({name: message[name]} if name else {})
+    if chunked:
+        thought = {"type": "thinking", "thinking": [{"type": "text", "text": chunked}]}
+        native["content"] = [thought, {"type": "text", "text": output.text}] if output.text else [thought]
+    native["tool_calls"] = [
+        {"id": output.add_call(call.get("id"), call["function"]["name"], call["function"].get("arguments"))}
+        | _sealed(call)
+        for call in message.get("tool_calls") or ()
+    ]
+    output.native.append(native)
+    output.stop = _stop(string(choice.get("finish_reason")), string(message.get("refusal")))
+
+
+def _stop(reason: str, refusal: str) -> Stop:
+    if refusal:
+        raise Failure(Cause.REFUSAL, refusal, "refusal")
+    if reason in _FAILED:
+        raise Failure(_FAILED[reason], f"The host ended the answer with the reason {reason}.", reason)
+    return Stop.LENGTH if reason in _CUT_OFF else Stop.END
+
+
+def usage_of(usage: Any) -> Usage:
+    return Usage(
+        count(usage, "prompt_tokens") + count(usage, "connector_tokens"),
+        count(usage, "prompt_tokens_details", "cached_tokens") or count(usage, "prompt_cache_hit_tokens"),
+        count(usage, "prompt_tokens_details", "cache_write_tokens"),
+        count(usage, "completion_tokens"),
+    )

@@ -1,0 +1,84 @@
+"""Which change to a request cures which refusal, as a table."""
+
+import re
+from collections.abc import Callable
+
+from nimbus.core.failures import Cause, Failure
+from nimbus.core.hosts import Dialect
+from nimbus.core.transcript import Json
+from nimbus.wire.channel import SMALL_OUTPUT_TOKENS, Channel, Choice, output_limit
+from nimbus.wire.exchange import Quirk
+from nimbus.wire.replay import replays
+
+Applies = Callable[[Channel, Json], object]
+"""Whether the request, with the body that was sent, has the thing that a quirk would change."""
+
+
+def _replays(channel: Channel, _: Json) -> bool:
+    return any(replays(channel.request, round_) for round_ in channel.request.transcript.rounds)
+
+
+def _replays_to_anthropic(channel: Channel, sent: Json) -> bool:
+    return channel.request.host.dialect is Dialect.ANTHROPIC and _replays(channel, sent)
+
+
+def _forces(channel: Channel, _: Json) -> bool:
+    return channel.choice in (Choice.ANY, Choice.FINISH)
+
+
+def _tunes_reasoning(channel: Channel, _: Json) -> bool:
+    chat = channel.request.host.dialect not in (Dialect.ANTHROPIC, Dialect.RESPONSES)
+    return channel.effort != "" or (channel.summarises and not chat)
+
+
+def _has_chat_tools(channel: Channel, sent: Json) -> bool:
+    return "tools" in sent and channel.request.host.dialect in (Dialect.CHAT, Dialect.ROUTER)
+
+
+def _has_chat_limit(channel: Channel, sent: Json) -> bool:
+    return "max_tokens" in sent and channel.request.host.dialect in (Dialect.CHAT, Dialect.ROUTER)
+
+
+def _asks_for_much(channel: Channel, _: Json) -> bool:
+    return output_limit(channel.request) > SMALL_OUTPUT_TOKENS
+
+
+def _shows_images(channel: Channel, _: Json) -> bool:
+    transcript = channel.request.transcript
+    results = (result for round_ in transcript.rounds for result in round_.results)
+    return any(channel.visible(part.images) for part in (transcript.prompt, *results))
+
+
+_LIMIT = r"max_(completion_|output_|new_)?tokens"
+_REFUSED: tuple[tuple[Quirk, str, Applies], ...] = (
+    (Quirk.DROP_THINKING, r"bound to a different|thinking.? block.*prefix", _replays_to_anthropic),
+    (
+        Quirk.NO_REPLAY,
+        r"bound to a different|signature|thinking.? block|block_binding|crypted|reasoning.? item"
+        r"|following item|not persisted|reasoning_(content|details)|messages\W+\d.*reasoning",
+        _replays,
+    ),
+    (Quirk.NO_REASONING, r"tools.*reasoning_effort|reasoning_effort.*tools", _has_chat_tools),
+    (Quirk.NO_FORCING, r"tool.?choice|forced tool|forces tool", _forces),
+    (Quirk.NO_STREAM_USAGE, r"stream_options|include_usage", lambda _, sent: "stream_options" in sent),
+    (Quirk.COMPLETION_TOKENS, r"use .?max_completion_tokens|unsupported.*max_tokens", _has_chat_limit),
+    (Quirk.SMALL_OUTPUT, rf"{_LIMIT}|output tokens|completion tokens", _asks_for_much),
+    (Quirk.NO_REASONING_OPTIONS, r"reasoning|effort|thinking", _tunes_reasoning),
+    (Quirk.NO_IMAGES, "", _shows_images),  # refused in too many wordings to list, and worth a try
+)
+_CURES = {
+    Cause.BAD_REQUEST: _REFUSED,
+    Cause.CONTEXT_OVERFLOW: (
+        (Quirk.SMALL_OUTPUT, rf"{_LIMIT}.{{0,40}} is too large", _asks_for_much),
+        (Quirk.NO_IMAGES, r"image|HTTP 413|(request|entity|payload).too.large", _shows_images),
+    ),
+}
+
+
+def cure(channel: Channel, sent: Json, failure: Failure) -> Quirk | None:
+    wording = f"{failure.code} {failure.message}"
+    for quirk, pattern, applies in _CURES.get(failure.cause, ()):
+        fresh = quirk not in channel.request.quirks
+        if fresh and re.search(pattern, wording, re.IGNORECASE) and applies(channel, sent):
+            return quirk
+    return None

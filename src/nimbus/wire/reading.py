@@ -1,0 +1,235 @@
+"""What all readers share: content types, limits, and the making of a Round."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nimbus.core.contract.unwrap import unwrap
+from nimbus.core.failures import Cause, Failure
+from nimbus.core.text import whole, whole_json
+from nimbus.core.transcript import FINISH, Call, Json, Round, Stop, Usage
+from nimbus.wire.channel import Channel
+from nimbus.wire.documents import decode, encode, object_in, string
+from nimbus.wire.errors import classify, failure_in, presentable
+from nimbus.wire.exchange import Piece, PieceKind
+from nimbus.wire.names import digest
+from nimbus.wire.replay import INLINE
+from nimbus.wire.sse import MAX_EVENT, Event, EventParser
+
+MAX_STREAM = 64 * 2**20
+MAX_BODY = MAX_EVENT
+MAX_ERROR_BODY = 2**20
+
+_MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError)
+_ESCAPED_SURROGATE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Output:
+    """What a wire finds in a whole answer."""
+
+    channel: Channel
+    text: str = ""
+    thinking: str = ""
+    calls: list[Call] = field(default_factory=list)
+    native: list[Json] = field(default_factory=list)
+    stop: Stop = Stop.END
+    taken: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.taken = {call.id for round_ in self.channel.request.transcript.rounds for call in round_.calls}
+
+    def add_call(self, call_id: Any, name: Any, arguments: Any) -> str:
+        """Returns the call's id, which is made up if the host's is empty or used."""
+        call_id = whole(string(call_id))
+        while not call_id or call_id in self.taken:
+            call_id = digest(f"{call_id}{len(self.taken)}")
+        self.taken.add(call_id)
+        written = whole(arguments if isinstance(arguments, str) else encode(arguments or {}))
+        if _ESCAPED_SURROGATE.search(written) and (mended := object_in(written)):
+            written = encode(mended)
+        name = self.channel.names.from_wire(whole(string(name)))
+        self.calls.append(Call(call_id, name, written if written.strip() else "{}"))
+        return call_id
+
+
+class Assembly(ABC):
+    """Builds, from a stream, the document that the host would have sent whole."""
+
+    def __init__(self) -> None:
+        self.document: Json = {}
+        self.ended = False
+
+    @abstractmethod
+    def take(self, event: Json) -> Iterator[Piece]: ...
+
+    @abstractmethod
+    def finish(self) -> Json: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Wire:
+    path: str
+    body: Callable[[Channel], Json]
+    assembly: Callable[[], Assembly]
+    read: Callable[[Json, Output], None]  # fills in the output, then raises if the answer is a failure
+    usage: Callable[[Any], Usage]
+    headers: Callable[[Channel], dict[str, str]] = lambda _: {}
+    ends_on_done: bool = False
+
+
+class WholeReader:
+    """An answer that is one JSON document, or an error."""
+
+    def __init__(self, wire: Wire, channel: Channel, status: int, headers: Mapping[str, str]) -> None:
+        self._wire, self._channel, self._status, self._headers = wire, channel, status, headers
+        self._refused = not 200 <= status < 300
+        self._body = bytearray()
+        self.started = False
+
+    def feed(self, chunk: bytes) -> list[Piece]:
+        self._body += chunk
+        self.started = self.started or bool(chunk.strip())  # some hosts send blanks while they work
+        if self._refused and len(self._body) > MAX_ERROR_BODY:
+            raise self._refusal()
+        if len(self._body) > MAX_BODY:
+            raise _misshapen(ValueError(f"a body of more than {MAX_BODY >> 20} MiB"))
+        return []
+
+    def close(self) -> Round:
+        if self._refused:
+            raise self._refusal()
+        try:
+            document = decode(self._body.decode("utf-8-sig", "replace"))
+        except ValueError as error:
+            raise _misshapen(error) from None
+        return round_in(self._wire, self._channel, document)
+
+    def _refusal(self) -> Failure:
+        body = bytes(self._body[:MAX_ERROR_BODY])
+        return classify(self._status, body, self._headers, _secrets(self._channel))
+
+
+class StreamReader:
+    def __init__(self, wire: Wire, channel: Channel) -> None:
+        self._wire, self._channel = wire, channel
+        self._events, self._assembly = EventParser(), wire.assembly()
+        self._size = 0
+        self._done = False
+        self._shown: dict[PieceKind, list[str]] = {kind: [] for kind in PieceKind}
+        self._halves: dict[PieceKind, str] = {}
+        self.started = False
+
+    def feed(self, chunk: bytes) -> list[Piece]:
+        self._size += len(chunk)
+        try:
+            if self._size > MAX_STREAM:
+                raise ValueError(f"a stream of more than {MAX_STREAM >> 20} MiB")
+            return [piece for event in self._events.feed(chunk) for piece in self._take(event)]
+        except (Failure, *_MISSHAPEN) as error:
+            raise self._failed(error) from None
+
+    def close(self) -> Round:
+        try:
+            for event in self._events.close():
+                if event.data == "[DONE]" or object_in(event.data):  # otherwise it was cut in the middle
+                    list(self._take(event))
+            if not self._assembly.ended:
+                raise Failure(Cause.NETWORK, "The answer stopped before its end.")
+            document = self._assembly.finish()
+        except (Failure, *_MISSHAPEN) as error:
+            raise self._failed(error) from None
+        return round_in(self._wire, self._channel, document)
+
+    def _take(self, event: Event) -> Iterator[Piece]:
+        if self._done or event.name == "ping":
+            return
+        if event.data == "[DONE]":
+            self._done = True
+            self._assembly.ended |= self._wire.ends_on_done
+            return
+        if event.name == "error":
+            raise failure_in(object_in(event.data) or event.data)
+        data = decode(event.data)
+        if data.get("usage"):
+            self._assembly.document.setdefault("usage", data["usage"])
+        if data.get("error") or data.get("type") == "error" or data.get("object") == "error":
+            raise failure_in(data)
+        if data.get("type") not in ("ping", "keepalive"):
+            self.started = True
+            yield from filter(None, map(self._mend, self._assembly.take(data)))
+
+    def _mend(self, piece: Piece) -> Piece | None:
+        """Half a surrogate pair waits for the next piece of its kind."""
+        text = self._halves.pop(piece.kind, "") + piece.text
+        if text and "\ud800" <= text[-1] <= "\udbff":
+            text, self._halves[piece.kind] = text[:-1], text[-1]
+        self._shown[piece.kind].append(text := whole(text))
+        return Piece(piece.kind, text) if text else None
+
+    def _failed(self, error: Exception) -> Failure:
+        partial = paragraphs(*map("".join, self._shown.values()))
+        return _described(error, self._wire, self._channel, self._assembly.document, partial)
+
+
+def round_in(wire: Wire, channel: Channel, document: Any) -> Round:
+    """The round that a whole answer holds. Raises nothing but `Failure`."""
+    request, output = channel.request, Output(channel)
+    try:
+        if document.get("error") or document.get("object") == "error":
+            raise failure_in(document)
+        wire.read(document, output)
+        if output.stop is Stop.LENGTH:  # a cut call must not run, and cut thinking cannot go back
+            output.calls, output.native = [], []
+        elif channel.inline:
+            _take_inline_calls(output)
+    except (Failure, *_MISSHAPEN) as error:
+        partial = paragraphs(output.thinking, output.text, *(call.arguments for call in output.calls))
+        raise _described(error, wire, channel, document, whole(partial)) from None
+    return Round(
+        request.host.provider,
+        request.host.model,
+        text=whole(output.text),
+        thinking=whole(output.thinking),
+        calls=tuple(output.calls),
+        stop=output.stop,
+        usage=wire.usage(document.get("usage")),
+        native=tuple(whole_json(output.native)),
+        note=request.note,
+        last=request.last,
+        forced=channel.forced,
+    )
+
+
+def _take_inline_calls(output: Output) -> None:
+    written = next((call.arguments for call in output.calls if call.name == FINISH), output.text)
+    answer = object_in(unwrap(written)) or {}
+    listed = answer["calls"] if isinstance(answer.get("calls"), list) else []
+    calls = [call for call in listed if isinstance(call, dict) and isinstance(call.get("name"), str)]
+    reply = answer.get("reply")
+    if calls or (isinstance(reply, str) and not output.channel.request.transcript.prompt.contract):
+        output.text = reply if isinstance(reply, str) else ""
+        output.calls, output.native = [], [{"type": INLINE, "text": written}]
+        for call in calls:
+            output.add_call("", call["name"], call.get("arguments"))
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _misshapen(error: Exception) -> Failure:
+    return Failure(Cause.SERVER, f"The answer is not in this API's format ({type(error).__name__}: {error}).")
+
+
+def _described(error: Exception, wire: Wire, channel: Channel, document: Any, partial: str) -> Failure:
+    failure = error if isinstance(error, Failure) else _misshapen(error)
+    billed = document.get("usage") if isinstance(document, dict) else None
+    message = presentable(failure.message, _secrets(channel))
+    return replace(failure, message=message, usage=wire.usage(billed) if billed else None, partial=partial)
+
+
+def _secrets(channel: Channel) -> list[str]:
+    return [channel.request.host.key, *(connector.token for connector in channel.request.connectors)]

@@ -1,0 +1,56 @@
+"""JSON Schemas in the forms that particular channels need."""
+
+from functools import lru_cache
+from typing import Any
+
+from nimbus.core.contract.fields import COMPACT_SCHEMA, TURN_SCHEMA
+from nimbus.core.transcript import Json
+
+MAX_INLINE_CALLS = 4
+MAX_EXPANSIONS = 200
+
+_PROSE: Json = {"type": "object", "properties": {"reply": {"type": "string"}}, "additionalProperties": False}
+
+
+def turn_schema(compact: bool) -> Json:
+    return COMPACT_SCHEMA if compact else TURN_SCHEMA
+
+
+@lru_cache(maxsize=32)
+def schema_with_calls(tools: tuple[str, ...], contract: bool, compact: bool) -> Json:
+    """The answer's schema with room for tool calls, for a model that has no tools of its own."""
+    base = turn_schema(compact) if contract else _PROSE
+    call = {
+        "type": "object",
+        "properties": {
+            "name": {"type": "string", "enum": list(tools)},
+            "arguments": {"type": "object", "additionalProperties": True},
+        },
+        "required": ["name", "arguments"],
+        "additionalProperties": False,
+    }
+    calls = {"type": "array", "items": call, "maxItems": MAX_INLINE_CALLS}
+    properties = {"reply": base["properties"]["reply"], "calls": calls} | base["properties"]
+    return base | {"properties": properties, "required": list(properties)}
+
+
+def without_refs(schema: Json) -> Json:
+    """Each $ref replaced by its definition. One that is circular, or past MAX_EXPANSIONS, allows anything."""
+    sections = ("$defs", "definitions")
+    known = {f"#/{part}/{name}": body for part in sections for name, body in schema.get(part, {}).items()}
+    allowance = MAX_EXPANSIONS
+
+    def expand(node: Any, within: tuple[str, ...]) -> Any:
+        nonlocal allowance
+        match node:
+            case {"$ref": str(ref), **siblings}:
+                allowance -= 1
+                body = known.get(ref) if allowance >= 0 and ref not in within else None
+                return expand((body if isinstance(body, dict) else {}) | siblings, (*within, ref))
+            case dict():
+                return {key: expand(child, within) for key, child in node.items()}
+            case list():
+                return [expand(child, within) for child in node]
+        return node
+
+    return expand({k: v for k, v in schema.items() if k not in sections}, ()) if known else schema
