@@ -1,0 +1,56 @@
+"""A SKILL.md in the Agent Skills format: YAML front matter, then instructions."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from nimbus.core.errors import Refused, TooLarge
+from nimbus.core.text import one_line, size
+
+MAX_BYTES = 256_000
+MAX_HEAD = 8000
+MAX_DESCRIPTION = 1024
+
+_PARTS = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_PLAIN_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![|>])", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Skill:
+    id: str  # the name of its folder
+    description: str
+    instructions: str
+    md: str  # the whole file
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.md.encode()).hexdigest()[:32]
+
+
+def parse_skill(id: str, md: str) -> Skill:
+    if size(md) > MAX_BYTES:
+        raise TooLarge(f"SKILL.md is over {MAX_BYTES:,} bytes. Move the detail into files beside it.")
+    parts = _PARTS.match(re.sub(r"\r\n?", "\n", md).lstrip("\ufeff \t\n"))
+    if not parts:
+        raise Refused("SKILL.md must start with a line of ---, then name: and description:, then --- again.")
+    description = _front_matter(parts[1]).get("description")
+    if not isinstance(description, str) or not description.strip():
+        raise Refused("SKILL.md needs a description: line that says when to use the skill.")
+    return Skill(id, one_line(description)[:MAX_DESCRIPTION], parts[2].strip(), md)
+
+
+def _front_matter(head: str) -> dict[str, Any]:
+    import yaml
+
+    if len(head) > MAX_HEAD:
+        raise TooLarge(f"The front matter of SKILL.md is over {MAX_HEAD:,} characters.")
+    line = 0
+    # Many published skills have an unquoted colon in a value, which other agents accept and YAML does not.
+    for text in (head, _PLAIN_VALUE.sub(r"\1: >-\n ", head)):
+        try:
+            fields = yaml.load(text, yaml.BaseLoader)  # builds only text, lists and maps
+            return fields if isinstance(fields, dict) else {}
+        except (yaml.YAMLError, RecursionError) as error:
+            line = line or getattr(getattr(error, "problem_mark", None), "line", 0) + 2
+    raise Refused(f"The front matter of SKILL.md is not valid YAML, near line {line}.")

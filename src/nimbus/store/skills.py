@@ -1,0 +1,178 @@
+"""Skills, kept as folders. What is in `skills/` is approved; what the model writes waits in `skill-drafts/`."""
+
+import os
+import re
+import secrets
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from nimbus.core import caps
+from nimbus.core.errors import Conflict, NotFound, Refused, TooLarge, TooMany
+from nimbus.core.skills import MAX_BYTES, Skill, parse_skill
+from nimbus.store.files import write_atomically
+
+ENTRY = "SKILL.md"
+MAX_DRAFTS = 20
+MAX_FOLDER_BYTES = 100 << 20
+MAX_FILES = 2000
+
+_ID = re.compile(r"\w[\w .-]{0,63}(?<![ .])")
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    skills: dict[str, Skill]
+    broken: dict[str, str]  # a folder's name, and what is wrong with it
+
+
+class SkillStore:
+    def __init__(self, home: Path) -> None:
+        self._approved, self._drafts = home / "skills", home / "skill-drafts"
+
+    def approved(self) -> Shelf:
+        return _shelf(self._approved)
+
+    def drafts(self) -> Shelf:
+        return _shelf(self._drafts)
+
+    def get(self, id: str) -> Skill:
+        """An approved skill. A spawn cuts long ids short, so the start of one counts at just that length."""
+        shelf = self.approved()
+        longer = [name for name in shelf.skills if len(id) == caps.SKILL and name.startswith(id)]
+        if skill := shelf.skills.get(id) or (shelf.skills[longer[0]] if len(longer) == 1 else None):
+            return skill
+        if id in shelf.broken:
+            raise Refused(f"The skill {id} cannot be read. {shelf.broken[id]}")
+        if id in self.drafts().skills:
+            raise NotFound(f"The skill {id} is waiting for the owner's approval.")
+        raise NotFound(f"There is no skill {id[:64]}.")
+
+    def draft(self, id: str) -> Skill:
+        if skill := self.drafts().skills.get(id):
+            return skill
+        raise NotFound(f"No skill {id[:64]} is waiting for approval.")
+
+    def folder(self, id: str) -> Path:
+        return self._approved / self.get(id).id
+
+    def files(self, id: str) -> list[str]:
+        """What an approved skill has beside its SKILL.md."""
+        return [name for name in _walk(self.folder(id)) if name != ENTRY]
+
+    def read(self, id: str, name: str) -> str:
+        folder = self.folder(id).resolve()
+        if name not in _walk(folder) or not (path := (folder / name).resolve()).is_relative_to(folder):
+            raise NotFound(f"The skill {id} has no file {name[:200]}.")
+        return _text(path)
+
+    def save(self, id: str, md: str) -> Skill:
+        return _write(self._approved, id, md)
+
+    def propose(self, id: str, md: str) -> Skill:
+        """An approved skill of that id stays as it is until this one is approved."""
+        if len(self.drafts().skills.keys() - {id}) >= MAX_DRAFTS:
+            raise TooMany(f"{MAX_DRAFTS} skills are already waiting for the owner's approval.")
+        return _write(self._drafts, id, md)
+
+    def approve(self, id: str, digest: str) -> Skill:
+        """The digest ties the approval to the text that the owner read."""
+        draft = self.draft(id)
+        if draft.digest != digest:
+            raise Conflict(f"The skill {id} has changed since it was shown. Read it again.")
+        self.save(id, draft.md)
+        self.reject(id)
+        return draft
+
+    def reject(self, id: str) -> None:
+        shutil.rmtree(self._drafts / self.draft(id).id)
+
+    def install(self, source: Path) -> Skill:
+        """Copies a skill's folder as it is, without hidden files."""
+        source = (source.parent if source.name.lower() == ENTRY.lower() else source).resolve()
+        skill, target = _load(source), self._approved / _checked(source.name)
+        if os.path.lexists(target):
+            raise Conflict(f"There is already a skill {skill.id}. Remove it first.")
+        names = _walk(source)
+        if len(names) > MAX_FILES or sum((source / name).lstat().st_size for name in names) > MAX_FOLDER_BYTES:
+            raise TooLarge(f"A skill may have {MAX_FILES:,} files and {MAX_FOLDER_BYTES >> 20} MB.")
+        part = self._approved / f".{secrets.token_hex(8)}"
+        try:
+            for name in names:
+                if (source / name).resolve().is_relative_to(source) or name == ENTRY:
+                    (part / name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(source / name, part / name)
+            part.rename(target)
+        except OSError as error:
+            shutil.rmtree(part, ignore_errors=True)
+            raise Refused(f"{source} could not be copied: {error.strerror}.") from None
+        return skill
+
+    def remove(self, id: str) -> None:
+        shelf, folder = self.approved(), self._approved / id
+        if id not in shelf.skills and id not in shelf.broken:
+            raise NotFound(f"There is no skill {id[:64]}.")
+        if folder.is_symlink():  # the folder that it points to is the owner's
+            folder.unlink()
+        else:
+            shutil.rmtree(folder)
+
+
+def _checked(id: str) -> str:
+    if not _ID.fullmatch(id):
+        raise Refused("A skill's id is up to 64 letters, digits and hyphens, such as weekly-review.")
+    return id
+
+
+def _write(root: Path, id: str, md: str) -> Skill:
+    skill = parse_skill(_checked(id), md)
+    (root / id).mkdir(parents=True, exist_ok=True)
+    write_atomically(root / id / ENTRY, md.encode())
+    return skill
+
+
+def _shelf(root: Path) -> Shelf:
+    shelf = Shelf({}, {})
+    with suppress(FileNotFoundError), os.scandir(root) as entries:
+        for name in sorted(entry.name for entry in entries if entry.is_dir() and entry.name[0] not in "._"):
+            try:
+                shelf.skills[name] = _load(root / _checked(name))
+            except Refused as why:
+                shelf.broken[name] = str(why)
+    return shelf
+
+
+def _load(folder: Path) -> Skill:
+    for name in (ENTRY, ENTRY.lower()):
+        with suppress(OSError):
+            status = (path := folder / name).stat()
+            return _parsed(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+    raise Refused(f"The folder {folder.name} has no {ENTRY} that can be read.")
+
+
+@lru_cache(maxsize=1024)
+def _parsed(path: Path, version: tuple[int, ...]) -> Skill:
+    """Every turn lists the skills, so a file is read again only when it has changed."""
+    return parse_skill(path.parent.name, _text(path))
+
+
+def _text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise TooLarge(f"{path.name} is over {MAX_BYTES:,} bytes.")
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refused(f"{path.name} is not UTF-8 text.") from None
+
+
+def _walk(folder: Path) -> list[str]:
+    found: list[str] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        found += [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+        if len(found) > MAX_FILES:
+            break
+    return found
