@@ -13,7 +13,7 @@ MAX_HEAD = 8000
 MAX_DESCRIPTION = 1024
 
 _PARTS = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
-_PLAIN_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![|>])", re.MULTILINE)
+_PLAIN_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![|>\s\"'])", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
