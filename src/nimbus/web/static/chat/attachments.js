@@ -1,0 +1,57 @@
+import { api, url } from "../lib/api.js";
+import { html, useEffect, useState } from "../lib/html.js";
+import { Button, complain, Icon, Spinner } from "../ui/index.js";
+
+/** @typedef {import("./types.js").FileRef} FileRef */
+/** @typedef {{ file: File, stored?: FileRef }} Upload */
+
+/** Files for the next message. Each is uploaded as soon as it is added. */
+export function useUploads() {
+  const [uploads, setUploads] = useState(/** @type {Upload[]} */ ([]));
+
+  /** @param {File} file */
+  const remove = (file) => setUploads((all) => all.filter((upload) => upload.file !== file));
+
+  /** @param {File} file */
+  async function upload(file) {
+    setUploads((all) => [...all, { file }]);
+    try {
+      const { project, name } = await api.post(url`/api/uploads?name=${file.name}`, file);
+      setUploads((all) => all.map((other) => (other.file === file ? { file, stored: { project, name } } : other)));
+    } catch (error) {
+      remove(file);
+      complain(error);
+    }
+  }
+
+  /** @param {FileList | null | undefined} files */
+  const add = (files) => [...(files ?? [])].forEach(upload);
+  return { uploads, setUploads, add, remove };
+}
+
+/** Takes files dropped anywhere in the window, and tells whether some are over it. @param {(files?: FileList) => void} onFiles */
+export function useDrop(onFiles) {
+  const [over, setOver] = useState(false);
+  useEffect(() => {
+    /** @param {DragEvent} event */
+    function handle(event) {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
+      if (event.type === "drop") onFiles(event.dataTransfer.files);
+    }
+    const listening = new AbortController();
+    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) addEventListener(type, handle, listening);
+    return () => listening.abort();
+  }, []);
+  return over;
+}
+
+/** @param {{ name: string, busy?: boolean, href?: string, onRemove?: () => void }} props */
+export function FileChip({ name, busy, href, onRemove }) {
+  const icon = /\.(png|jpe?g|gif|webp)$/i.test(name) ? "image" : "file-text";
+  return html`<${href ? "a" : "span"} class="file-chip" href=${href} download=${href && name}>
+    ${busy ? html`<${Spinner} />` : html`<${Icon} name=${icon} />`}<span class="clip">${name}</span>
+    ${onRemove && html`<${Button} small icon="x" label="Remove ${name}" onClick=${onRemove} />`}
+  <//>`;
+}

@@ -1,0 +1,108 @@
+import { api, send, url } from "../lib/api.js";
+import { classes, html, useEffect, useLayoutEffect, useRef, useState } from "../lib/html.js";
+import { useAssistantName } from "../lib/session.js";
+import { Button, complain } from "../ui/index.js";
+import { FileChip, useDrop, useUploads } from "./attachments.js";
+import { randomId } from "./chats.js";
+import { Microphone } from "./microphone.js";
+
+const hasKeyboard = matchMedia("(pointer: fine)");
+
+/**
+ * Resolves once the server has stored the message. The turn is then followed through the page's events.
+ * @param {{ chat: string, text: string, id: string, attachments?: unknown[], spoken?: boolean }} message
+ */
+export async function post(message) {
+  const response = await send("POST", "/api/chat", { ...message, join: true, stream: true });
+  await response.body?.cancel();
+}
+
+/** Text that outlives a reload. @param {string} chat @returns {[string, (text: string) => void]} */
+export function useDraft(chat) {
+  const key = `draft:${chat}`;
+  const [text, setText] = useState(() => sessionStorage.getItem(key) ?? "");
+  useLayoutEffect(() => (text ? sessionStorage.setItem(key, text) : sessionStorage.removeItem(key)), [text]);
+  return [text, setText];
+}
+
+/**
+ * @param {{ chat: string, draft: [string, (text: string) => void], running: boolean, asked: boolean,
+ *   onSent: () => void }} props
+ */
+export function Composer({ chat, draft: [text, setText], running, asked, onSent }) {
+  const { uploads, setUploads, add, remove } = useUploads();
+  const dropping = useDrop(add);
+  const box = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
+  const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
+  const unconfirmed = useRef({ content: "", id: "" });
+  const filled = text.trim() !== "" || uploads.length > 0;
+  const ready = filled && uploads.every((upload) => upload.stored);
+
+  useEffect(() => void (hasKeyboard.matches && box.current?.focus()), []);
+  useLayoutEffect(() => {
+    if (!box.current) return;
+    box.current.style.height = "auto";
+    box.current.style.height = `${box.current.scrollHeight}px`;
+  }, [text]);
+
+  /** @param {string} words */
+  async function submit(words, spoken = false) {
+    const message = { chat, text: words.trim(), attachments: uploads.map((upload) => upload.stored), spoken };
+    // If the answer was lost on the way, sending again under the same id runs nothing twice.
+    const content = JSON.stringify(message);
+    if (unconfirmed.current.content !== content) unconfirmed.current = { content, id: randomId() };
+    setText("");
+    setUploads([]);
+    try {
+      await post({ ...message, id: unconfirmed.current.id });
+      unconfirmed.current = { content: "", id: "" };
+      onSent();
+    } catch (error) {
+      setText(words + (box.current?.value === words ? "" : (box.current?.value ?? "")));
+      setUploads((since) => [...uploads, ...since]);
+      complain(error);
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || !hasKeyboard.matches) return;
+    event.preventDefault();
+    if (ready) submit(text);
+  }
+
+  /** @param {ClipboardEvent} event */
+  function onPaste(event) {
+    // A spreadsheet puts a picture of the cells beside their text. The text is what was meant.
+    if (!event.clipboardData?.files.length || event.clipboardData.types.includes("text/plain")) return;
+    event.preventDefault();
+    add(event.clipboardData.files);
+  }
+
+  /** @param {{ currentTarget: HTMLInputElement }} event */
+  function onPick({ currentTarget: input }) {
+    add(input.files);
+    input.value = "";
+  }
+
+  /** Speech is sent at once, unless it adds to something begun. @param {string} words */
+  const onHeard = (words) => (filled ? setText(`${text} ${words}`.trim()) : submit(words, true));
+  const name = useAssistantName();
+
+  return html`<div class=${classes("composer", dropping && "dropping")}>
+    ${uploads.length > 0 && html`<div class="row">
+      ${uploads.map(({ file, stored }) => html`<${FileChip} name=${file.name} busy=${!stored} onRemove=${() => remove(file)} />`)}
+    </div>`}
+    <textarea ref=${box} rows="1" dir="auto" aria-label="Message" value=${text} onKeyDown=${onKeyDown} onPaste=${onPaste}
+      placeholder=${dropping ? "Drop files to attach them" : asked ? "Type your answer" : `Message ${name}`}
+      onInput=${(/** @type {{ currentTarget: HTMLTextAreaElement }} */ event) => setText(event.currentTarget.value)} />
+    <div class="composer-bar">
+      <input type="file" multiple hidden ref=${picker} onChange=${onPick} />
+      <${Button} icon="paperclip" label="Attach files" onClick=${() => picker.current?.click()} />
+      <span class="grow" />
+      <${Microphone} onHeard=${onHeard} />
+      ${running && html`<${Button} class="stop" icon="square" label="Stop" onClick=${() => api.post(url`/api/chats/${chat}/stop`)} />`}
+      ${(filled || !running) && html`<${Button} kind="primary" icon="arrow-up" label="Send" disabled=${!ready} onClick=${() => submit(text)} />`}
+    </div>
+  </div>`;
+}

@@ -1,0 +1,63 @@
+/** @typedef {string | number} Moment an ISO time, or seconds since 1970 */
+
+const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+
+/** @param {Moment} moment */
+export const toDate = (moment) => new Date(typeof moment === "number" ? moment * 1000 : moment);
+
+/** 12,345 @param {number} value */
+export const number = (value) => value.toLocaleString();
+
+/** 12.3K @param {number} value */
+export const compact = (value) => short.format(value);
+
+/** 1 tool, 2 tools @param {number} count @param {string} one */
+export const plural = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
+/** @param {number} size */
+export function bytes(size) {
+  if (size < 1024) return `${size} B`;
+  return size < 1024 ** 2 ? `${(size / 1024).toFixed(1)} KB` : `${(size / 1024 ** 2).toFixed(1)} MB`;
+}
+
+/** Small sums keep their digits: most turns cost less than a cent. @param {number | null} sum */
+export function dollars(sum) {
+  if (sum === null) return "no price";
+  if (sum > 0 && sum < 0.0001) return "<$0.0001";
+  return `$${sum.toFixed(sum > 0 && sum < 0.1 ? 4 : 2)}`;
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 60) return `${seconds.toFixed(1)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** @param {Moment} moment */
+export const dateTime = (moment) => toDate(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+const UNITS = [["year", 31_536_000], ["month", 2_592_000], ["day", 86_400], ["hour", 3600], ["minute", 60]];
+
+/** "3 hours ago", "in 2 days" @param {Moment} moment */
+export function fromNow(moment) {
+  const seconds = (toDate(moment).getTime() - Date.now()) / 1000;
+  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
+  return unit ? relative.format(Math.round(seconds / unit[1]), unit[0]) : "now";
+}
+
+/** Whole calendar days since then, in this browser's zone. @param {Moment} moment */
+export function daysAgo(moment) {
+  return Math.round((new Date().setHours(0, 0, 0, 0) - toDate(moment).setHours(0, 0, 0, 0)) / 86_400_000);
+}
+
+/** JSON, laid out to be read. Text that is not JSON stays as it is. @param {unknown} value */
+export function pretty(value) {
+  try {
+    return JSON.stringify(typeof value === "string" ? JSON.parse(value) : value, null, 2);
+  } catch {
+    return String(value);
+  }
+}

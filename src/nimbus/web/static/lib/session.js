@@ -1,0 +1,38 @@
+import { ApiError, api, explain, signedOut } from "./api.js";
+import { go } from "./router.js";
+import { Store } from "./store.js";
+
+/** @typedef {{ name: string, role: string, assistant: string }} Person */
+
+/** Who is signed in. Neither field is set until the server has said. */
+export const session = new Store(/** @type {{ person?: Person, problem?: string }} */ ({}));
+signedOut.watch(() => session.value.person && session.set({ problem: "" }));
+
+/** Reads the session again, as after a change of the assistant's name. */
+export async function refreshSession() {
+  try {
+    session.set({ person: await api.get("/api/session") });
+  } catch (error) {
+    session.set({ problem: error instanceof ApiError && error.code === "offline" ? error.message : "" });
+  }
+}
+
+/** @param {string} token */
+export async function signIn(token) {
+  await api.post("/api/session", { token });
+  await refreshSession();
+}
+
+export async function signInFromLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return session.value.person ? undefined : refreshSession();
+  go("#/", { replace: true }); // the token must not stay in the address bar or the history
+  await signIn(token).catch((error) => session.set({ problem: explain(error) }));
+}
+
+export async function signOut() {
+  await api.delete("/api/session");
+  location.replace("/"); // a fresh page holds nothing of this person's
+}
+
+export const useAssistantName = () => session.use().person?.assistant ?? "Nimbus";

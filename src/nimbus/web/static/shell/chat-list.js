@@ -1,0 +1,47 @@
+import { ChatMenu, chatHref, chats, showMoreChats, titleOf } from "../chat/chats.js";
+import { approvals, live } from "../chat/live.js";
+import { daysAgo } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { Button, Icon, Spinner } from "../ui/index.js";
+
+/** @typedef {import("../chat/types.js").Chat} Chat */
+
+/** @param {Chat} chat */
+function period(chat) {
+  const days = daysAgo(chat.at);
+  if (days < 2) return days < 1 ? "Today" : "Yesterday";
+  return days < 8 ? "Previous 7 days" : "Earlier";
+}
+
+/** @param {{ chat: Chat, current: boolean, running: boolean, waiting: boolean }} props */
+const Entry = ({ chat, current, running, waiting }) => html`<li class="chat-entry">
+  <a class="nav-item" href=${chatHref(chat.id)} aria-current=${current ? "page" : undefined}>
+    ${chat.channel === "telegram" && html`<${Icon} name="send" /><span class="unseen">Telegram:</span>`}
+    <span class="grow clip" dir="auto">${titleOf(chat)}</span>
+    ${running && html`<${Spinner} /><span class="unseen">(working)</span>`}
+    ${waiting && html`<span class="dot warn" /><span class="unseen">(needs approval)</span>`}
+  </a>
+  <${ChatMenu} chat=${chat} />
+</li>`;
+
+/** @param {{ current: string }} props */
+export function ChatList({ current }) {
+  const { list, more } = chats.use();
+  const running = new Set([...live.use().values()].filter((turn) => !turn.outcome).map((turn) => turn.chat));
+  const waiting = new Set(approvals.use().map((approval) => approval.chat));
+  return html`<div class="nav-scroll">
+    ${list?.length === 0 && html`<p class="nav-heading">Your chats will be listed here.</p>`}
+    ${[...Map.groupBy(list ?? [], period)].map(
+      ([heading, group]) => html`<div key=${heading}>
+        <h2 class="nav-heading">${heading}</h2>
+        <ul class="plain-list">
+          ${group.map(
+            (chat) => html`<${Entry} key=${chat.id} chat=${chat} current=${chat.id === current}
+              running=${running.has(chat.id)} waiting=${waiting.has(chat.id)} />`,
+          )}
+        </ul>
+      </div>`,
+    )}
+    ${more && html`<${Button} small kind="ghost" onClick=${showMoreChats}>Show older chats<//>`}
+  </div>`;
+}

@@ -1,0 +1,95 @@
+import { html, useEffect, useRef } from "../lib/html.js";
+import { signOut, useAssistantName } from "../lib/session.js";
+import { theme } from "../lib/theme.js";
+import { PAGES } from "../pages/index.js";
+import { Button, Icon, Menu } from "../ui/index.js";
+import { drawer } from "../ui/layout.js";
+import { ChatList } from "./chat-list.js";
+import { StatusRing } from "./status-ring.js";
+import { openSearch } from "./search.js";
+
+/** @typedef {import("../lib/router.js").Route} Route */
+
+/** @param {{ href: string, icon: string, title: string, current?: boolean }} props */
+const Link = ({ href, icon, title, current }) =>
+  html`<a class="nav-item" href=${href} aria-current=${current ? "page" : undefined}><${Icon} name=${icon} />${title}</a>`;
+
+/** @param {import("../pages/index.js").PageEntry[]} pages @param {Route} route */
+const links = (pages, route) =>
+  pages.map(({ path, icon, title }) => html`<${Link} href="#/${path}" icon=${icon} title=${title} current=${path === route.page} />`);
+
+/** @param {{ route: Route }} props */
+const ChatNavigation = ({ route }) => html`
+  <${Link} href="#/" icon="square-pen" title="New chat" />
+  <button type="button" class="nav-item" aria-keyshortcuts="Control+K Meta+K" onClick=${openSearch}>
+    <${Icon} name="search" />Search chats<kbd aria-hidden="true">${/Mac/.test(navigator.userAgent) ? "⌘ K" : "Ctrl K"}</kbd>
+  </button>
+  ${links(PAGES.filter((page) => page.pinned), route)}
+  <${ChatList} current=${route.page === "chat" ? route.parts[0] : ""} />`;
+
+/** @param {{ route: Route, back: string }} props */
+const SettingsNavigation = ({ route, back }) => html`
+  <${Link} href=${back} icon="arrow-left" title="Back to the chat" />
+  <div class="nav-scroll">
+    ${[...Map.groupBy(PAGES, (page) => page.group)].map(
+      ([group, pages]) => html`<h2 class="nav-heading">${group}</h2>${links(pages, route)}`,
+    )}
+  </div>`;
+
+function ThemeMenu() {
+  /** @type {Record<string, [label: string, icon: string]>} */
+  const themes = { light: ["Light", "sun"], dark: ["Dark", "moon"], system: ["Same as the system", "monitor"] };
+  const items = Object.entries(themes).map(([name, [label, icon]]) => ({ label, icon, run: () => theme.set(name) }));
+  return html`<${Menu} label="Theme" icon=${themes[theme.use()]?.[1]} items=${items} />`;
+}
+
+/** @param {KeyboardEvent} event */
+function shortcuts(event) {
+  if (event.key === "Escape" && drawer.value) drawer.set(false);
+  if (event.key === "k" && (event.ctrlKey || event.metaKey) && !document.querySelector("dialog[open]")) {
+    event.preventDefault();
+    openSearch();
+  }
+}
+
+/** @param {{ route: Route }} props */
+export function Sidebar({ route }) {
+  const out = drawer.use();
+  const box = useRef(/** @type {HTMLElement | null} */ (null));
+  // A pinned page keeps whichever list led to it.
+  const place = useRef({ inSettings: false, chat: "#/" }).current;
+  const page = PAGES.find(({ path }) => path === route.page);
+  if (!page?.pinned) place.inSettings = Boolean(page);
+  if (route.page === "chat") place.chat = location.hash;
+
+  useEffect(() => {
+    const close = () => drawer.value && innerWidth >= 860 && drawer.set(false);
+    addEventListener("keydown", shortcuts);
+    addEventListener("resize", close);
+    return () => {
+      removeEventListener("keydown", shortcuts);
+      removeEventListener("resize", close);
+    };
+  }, []);
+  useEffect(() => void (out && box.current?.focus()), [out]);
+
+  const settings = PAGES.find((entry) => !entry.pinned);
+  return html`
+    ${out && html`<div class="scrim" onClick=${() => drawer.set(false)} />`}
+    <nav class="sidebar ${out ? "out" : ""}" aria-label="Main" tabindex="-1" ref=${box}>
+      <div class="brand">
+        <${StatusRing} size=${22} /><strong class="grow clip">${useAssistantName()}</strong>
+        <${Button} class="narrow-only" icon="x" label="Close the sidebar" onClick=${() => drawer.set(false)} />
+      </div>
+      ${place.inSettings
+        ? html`<${SettingsNavigation} route=${route} back=${place.chat} />`
+        : html`<${ChatNavigation} route=${route} />`}
+      <div class="sidebar-foot">
+        <div class="grow">
+          ${settings && !place.inSettings && html`<${Link} href="#/${settings.path}" icon="settings" title="Settings" />`}
+        </div>
+        <${ThemeMenu} />
+        <${Button} small icon="log-out" label="Sign out" onClick=${signOut} />
+      </div>
+    </nav>`;
+}

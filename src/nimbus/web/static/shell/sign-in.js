@@ -1,0 +1,18 @@
+import { html } from "../lib/html.js";
+import { signIn } from "../lib/session.js";
+import { Field, Form, Notice, Ring } from "../ui/index.js";
+
+/** @param {{ problem: string }} props */
+export function SignIn({ problem }) {
+  /** People paste the whole link as often as the token. @param {Record<string, string>} values */
+  const submit = ({ token }) => signIn(new URLSearchParams(token.split("#")[1]).get("token") ?? token);
+  return html`<main class="sign-in">
+    <${Ring} size=${56} />
+    <h1>Sign in to Nimbus</h1>
+    <p class="muted">Open the link that <code>nimbus</code> printed when it started, or paste it here.</p>
+    ${problem && html`<${Notice} tone="bad">${problem}<//>`}
+    <${Form} submit="Sign in" onSubmit=${submit}>
+      <${Field} label="Sign-in link or token" name="token" type="password" autocomplete="current-password" required />
+    <//>
+  </main>`;
+}

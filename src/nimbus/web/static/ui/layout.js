@@ -1,0 +1,92 @@
+import { classes, html, useEffect } from "../lib/html.js";
+import { useAssistantName } from "../lib/session.js";
+import { Store } from "../lib/store.js";
+import { Button } from "./button.js";
+import { Icon, Spinner } from "./icon.js";
+
+/** @typedef {import("../lib/html.js").Children} Children */
+/** @typedef {"good" | "warn" | "bad" | "accent"} Tone */
+
+/** Whether the sidebar is out, on a screen too narrow to keep it there. */
+export const drawer = new Store(false);
+
+/** The strip at the top of every view. It also names the browser's tab. @param {{ title: string, children?: Children }} props */
+export function TopBar({ title, children }) {
+  const assistant = useAssistantName();
+  useEffect(() => {
+    document.title = `${title} · ${assistant}`;
+  }, [title, assistant]);
+  return html`<header class="top-bar">
+    <${Button} class="narrow-only" icon="menu" label="Open the sidebar" onClick=${() => drawer.set(true)} />
+    <h1 dir="auto">${title}</h1>
+    <div class="row">${children}</div>
+  </header>`;
+}
+
+/** @param {{ title: string, about?: Children, actions?: Children, children?: Children }} props */
+export const Page = ({ title, about, actions, children }) => html`<div class="page">
+  <${TopBar} title=${title}>${actions}<//>
+  <div class="page-body">${about && html`<p class="muted">${about}</p>`}${children}</div>
+</div>`;
+
+/** @param {{ title?: string, about?: Children, actions?: Children, children?: Children }} props */
+export const Card = ({ title, about, actions, children }) => html`<section class="card">
+  ${title && html`<header>
+    <div><h2>${title}</h2>${about && html`<p class="hint">${about}</p>`}</div>
+    ${actions && html`<div class="row">${actions}</div>`}
+  </header>`}
+  ${children}
+</section>`;
+
+/** @param {{ icon: string, title: string, action?: Children, children?: Children }} props */
+export const Empty = ({ icon, title, action, children }) => html`<div class="empty">
+  <span class="empty-icon"><${Icon} name=${icon} /></span>
+  <strong>${title}</strong>
+  ${children && html`<p class="muted">${children}</p>`}${action}
+</div>`;
+
+/** @param {{ tone?: Tone, icon?: string, children?: Children }} props */
+export const Badge = ({ tone, icon, children }) =>
+  html`<span class=${classes("badge", tone)}>${icon && html`<${Icon} name=${icon} />`}${children}</span>`;
+
+const NOTICE_ICONS = { good: "circle-check", warn: "triangle-alert", bad: "circle-alert", accent: "info" };
+
+/** @param {{ tone?: Tone, icon?: string, action?: Children, children?: Children }} props */
+export const Notice = ({ tone = "accent", icon, action, children }) =>
+  html`<div class="notice ${tone}" role=${tone === "bad" ? "alert" : undefined}>
+    <${Icon} name=${icon ?? NOTICE_ICONS[tone]} /><div>${children}</div>${action}
+  </div>`;
+
+/** A bar that is `value` of `max` full. @param {{ label: string, value?: number, max?: number, tone?: Tone }} props */
+export const Progress = ({ label, value, max = 1, tone = "accent" }) =>
+  html`<progress class="progress ${tone}" aria-label=${label} value=${value} max=${max} />`;
+
+/** Figures side by side. @param {{ items: [label: string, value: Children, note?: Children][] }} props */
+export const Stats = ({ items }) => html`<dl class="stats">
+  ${items.map(
+    ([label, value, note]) =>
+      html`<div><dt>${label}</dt><dd>${value}</dd>${note && html`<dd class="hint">${note}</dd>`}</div>`,
+  )}
+</dl>`;
+
+/** One choice of a few. @param {{ label: string, value: string, options: [value: string, label: string][], onChange: (value: string) => void }} props */
+export const Tabs = ({ label, value, options, onChange }) => html`<div class="tabs" role="group" aria-label=${label}>
+  ${options.map(
+    ([key, text]) => html`<button type="button" aria-pressed=${key === value} onClick=${() => onChange(key)}>${text}</button>`,
+  )}
+</div>`;
+
+export const Loading = () => html`<div class="loading" role="status" aria-label="Loading"><${Spinner} /></div>`;
+
+/**
+ * Draws `children(value)` once the data is there; until then a spinner, or the error with a way to try again.
+ * @template T
+ * @param {{ data: import("../lib/data.js").Data<T>, children: (value: T) => Children }} props
+ */
+export function Loaded({ data, children }) {
+  if (data.error) {
+    const again = html`<${Button} small onClick=${data.reload}>Try again<//>`;
+    return html`<${Notice} tone="bad" action=${again}>${data.error.message}<//>`;
+  }
+  return data.value === undefined ? html`<${Loading} />` : children(data.value);
+}

@@ -1,0 +1,102 @@
+// Markdown's tokens become elements one by one. Nothing that a model wrote is ever given to the page as HTML.
+import { html, useMemo, useState } from "../lib/html.js";
+import { Lexer } from "../vendor/marked.js";
+import { Button } from "./button.js";
+import { Code } from "./code.js";
+
+/** @typedef {import("../lib/html.js").Children} Children */
+/** @typedef {import("marked").Tokens.TableCell} Cell */
+
+const MAX_LENGTH = 100_000; // longer text is shown as it is
+const PLAIN_TAGS = new Map([["paragraph", "p"], ["blockquote", "blockquote"], ["strong", "strong"], ["em", "em"], ["del", "del"], ["list_item", "li"]]);
+
+/** @param {string} text */
+const decodeEntities = (text) =>
+  text.replace(/&#?\w+;/g, (entity) => new DOMParser().parseFromString(`<body>${entity}`, "text/html").body.textContent);
+
+/** The address, if it is whole and of a kind that is safe to open. @param {string} href */
+function safe(href) {
+  const address = URL.parse(decodeEntities(href));
+  return address && ["https:", "http:", "mailto:"].includes(address.protocol) ? address : null;
+}
+
+/** An address can carry a secret away, so nothing is fetched until the person asks. @param {{ address: URL, alt: string }} props */
+function RemoteImage({ address, alt }) {
+  const [state, setState] = useState("held");
+  if (state === "shown") return html`<img src=${address.href} alt=${alt} onError=${() => setState("failed")} />`;
+  if (state === "failed" || address.protocol !== "https:") return link(address, `Open image: ${alt || address.host}`);
+  return html`<${Button} small icon="image" title=${address.href} onClick=${() => setState("shown")}>
+    Load image from ${address.host}${alt && `: ${alt}`}
+  <//>`;
+}
+
+/** @param {URL} address @param {Children} label */
+const link = (address, label) =>
+  html`<a href=${address.href} title=${address.href} target="_blank" rel="noopener noreferrer">${label}</a>`;
+
+/** @param {import("marked").Tokens.Table} token */
+function table({ header, rows }) {
+  /** @param {string} tag @param {Cell[]} cells */
+  const row = (tag, cells) =>
+    html`<tr>${cells.map((cell) => html`<${tag} style=${{ textAlign: cell.align }}>${drawAll(cell.tokens)}<//>`)}</tr>`;
+  return html`<div class="table-scroll" tabindex="0"><table>
+    <thead>${row("th", header)}</thead><tbody>${rows.map((cells) => row("td", cells))}</tbody>
+  </table></div>`;
+}
+
+/** @param {import("marked").MarkedToken} token @returns {Children} */
+function draw(token) {
+  const inner = "tokens" in token && token.tokens ? drawAll(token.tokens) : undefined;
+  if (PLAIN_TAGS.has(token.type)) return html`<${PLAIN_TAGS.get(token.type)}>${inner}<//>`;
+  switch (token.type) {
+    case "text":
+      return inner ?? decodeEntities(token.text);
+    case "escape":
+      return token.text;
+    case "heading":
+      return html`<${`h${Math.min(token.depth + 1, 6)}`}>${inner}<//>`;
+    case "codespan":
+      return html`<code>${token.text}</code>`;
+    case "code":
+      return html`<${Code} text=${token.text} language=${token.lang?.split(" ")[0]} />`;
+    case "list":
+      return html`<${token.ordered ? "ol" : "ul"} start=${token.ordered ? token.start : undefined}>${drawAll(token.items)}<//>`;
+    case "checkbox":
+      return html`<input type="checkbox" disabled checked=${token.checked} aria-label=${token.checked ? "Done" : "To do"} />`;
+    case "table":
+      return table(token);
+    case "link":
+    case "image": {
+      const address = safe(token.href);
+      if (!address) return inner ?? token.text;
+      return token.type === "link" ? link(address, inner) : html`<${RemoteImage} key=${address.href} address=${address} alt=${token.text} />`;
+    }
+    case "br":
+    case "hr":
+      return html`<${token.type} />`;
+    case "html":
+      if (/^<br ?\/?>$/i.test(token.raw)) return html`<br />`; // the only way to break a line in a table's cell
+      return token.block ? html`<p class="as-typed">${token.raw.trimEnd()}</p>` : token.raw;
+    case "space":
+    case "def":
+      return null;
+    default:
+      return token.raw;
+  }
+}
+
+/** @param {import("marked").Token[]} tokens */
+const drawAll = (tokens) => /** @type {import("marked").MarkedToken[]} */ (tokens).map(draw);
+
+/** @param {string} text */
+function parse(text) {
+  try {
+    if (text.length <= MAX_LENGTH) return drawAll(new Lexer({ gfm: true, breaks: true }).lex(text));
+  } catch {
+    // nested too deeply for the parser
+  }
+  return html`<p class="as-typed">${text}</p>`;
+}
+
+/** @param {{ text: string }} props */
+export const Markdown = ({ text }) => useMemo(() => html`<div class="prose" dir="auto">${parse(text)}</div>`, [text]);
