@@ -14,7 +14,12 @@ ANY = {"type": "object"}
 READS = {"readOnlyHint": True}
 TOOLS = [
     {"name": "write", "description": "Add a line to the journal.", "inputSchema": ANY},
-    {"name": "echo", "description": "Answer with the given result.", "inputSchema": ANY, "annotations": READS},
+    {
+        "name": "echo",
+        "description": "Answer with the given result.",
+        "inputSchema": ANY,
+        "annotations": READS,
+    },
     {"name": "picture", "description": "Answer with a picture file.", "inputSchema": ANY},
     {"name": "environment", "inputSchema": ANY, "annotations": READS},
     {"name": "grow", "description": "Gain a tool.", "inputSchema": ANY},
@@ -28,7 +33,11 @@ TOOLS = [
 
 def filler(number):
     schema = {"type": "object", "properties": {"entry": {"type": "string", "description": "What to note."}}}
-    tool = {"name": f"shelf_{number}", "description": f"Work on item{number} in store.", "inputSchema": schema}
+    tool = {
+        "name": f"shelf_{number}",
+        "description": f"Work on item{number} in store.",
+        "inputSchema": schema,
+    }
     return tool | ({"annotations": READS} if number % 2 else {})
 
 

@@ -59,7 +59,11 @@ class RemoteMcp:
         if message.get("method") == "initialize":
             self.sessions.add(session := secrets.token_hex(8))
         if session not in self.sessions:
-            error = {"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": "No valid session ID"}}
+            error = {
+                "jsonrpc": "2.0",
+                "id": None,
+                "error": {"code": -32000, "message": "No valid session ID"},
+            }
             return http.send(self.forgotten_status if session else 400, error)
         answer = self.odd.answer(message)
         body = json.dumps(answer).encode() if answer else b""

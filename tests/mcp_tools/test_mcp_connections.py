@@ -95,7 +95,13 @@ def alive(pids):
 def wrapped(command, pids, deaf=False):
     """Behind a script that also leaves a child of its own, and notes both."""
     trap = "trap '' TERM;" if deaf else ""
-    return ["/bin/sh", "-c", f'{trap} sleep 60 >/dev/null 2>&1 & echo $$ $! >> "$0"; "$@"', str(pids), *command]
+    return [
+        "/bin/sh",
+        "-c",
+        f'{trap} sleep 60 >/dev/null 2>&1 & echo $$ $! >> "$0"; "$@"',
+        str(pids),
+        *command,
+    ]
 
 
 async def test_a_bad_schema_costs_only_its_own_tool(connected, odd):
@@ -232,5 +238,7 @@ async def test_a_service_without_registration_takes_the_owners_client(remote, tm
     with pytest.raises(Refused, match=f"Register Nimbus at {remote.origin}"):
         await sign_in(McpServerSettings(url=remote.url), tmp_path)
     own = {"issuer": remote.origin, "client_id": "mine", "client_secret": "hush", "scopes": ["read"]}
-    await sign_in(McpServerSettings.model_validate_json(json.dumps({"url": remote.url, "oauth": own})), tmp_path)
+    await sign_in(
+        McpServerSettings.model_validate_json(json.dumps({"url": remote.url, "oauth": own})), tmp_path
+    )
     assert (remote.asked["client_id"], remote.asked["scope"], len(remote.tokens)) == ("mine", "read", 1)

@@ -52,7 +52,10 @@ def test_common_faults_are_repaired(argument, repaired):
 
 def test_a_union_at_the_top_becomes_one_object():
     either = [{"properties": {name: {"type": "string"}}, "required": [name]} for name in "ab"]
-    assert repair({"oneOf": either}) == {"type": "object", "properties": {n: {"type": "string"} for n in "ab"}}
+    assert repair({"oneOf": either}) == {
+        "type": "object",
+        "properties": {n: {"type": "string"} for n in "ab"},
+    }
 
 
 def test_references_that_multiply_are_refused():

@@ -37,6 +37,7 @@ class ToolSpec:
     name: str  # dotted, as in the registry
     description: str
     parameters: Json
+    essential: bool = True  # offered to a model with a small window too
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,7 +48,9 @@ def add(tx: Transaction, approval: Approval) -> Approval:
     stored = replace(approval, id=tx.insert("approvals", **columns | {"arguments": dump(approval.arguments)}))
     chat = chats.get(tx, approval.person, approval.chat)
     if chat.route:
-        asking = deliveries.Delivery(chat.person, chat.channel, chat.route, "approval", stored.public(), stored.turn)
+        asking = deliveries.Delivery(
+            chat.person, chat.channel, chat.route, "approval", stored.public(), stored.turn
+        )
         deliveries.add(tx, asking, approval.at)
     tx.notify("approvals")
     return stored
@@ -72,7 +74,10 @@ def of_calls(db: Reader, turn: str) -> dict[str, Approval]:
 
 
 def overdue(db: Reader, now: float) -> list[Approval]:
-    return [_approval(row) for row in db.all("SELECT * FROM approvals WHERE state = 'pending' AND expires <= ?", now)]
+    return [
+        _approval(row)
+        for row in db.all("SELECT * FROM approvals WHERE state = 'pending' AND expires <= ?", now)
+    ]
 
 
 def next_expiry(db: Reader) -> float | None:

@@ -31,7 +31,14 @@ def recent(db: Reader, person: int, limit: int, before: float | None = None) -> 
 
 
 def touch(
-    tx: Transaction, person: int, chat: str, now: float, *, title: str = "", channel: str = "web", route: str = ""
+    tx: Transaction,
+    person: int,
+    chat: str,
+    now: float,
+    *,
+    title: str = "",
+    channel: str = "web",
+    route: str = "",
 ) -> None:
     """Make the chat if it is new. It keeps its first title, and its last route."""
     tx.run(
@@ -46,7 +53,9 @@ def touch(
 
 def update(tx: Transaction, person: int, chat: str, **columns: str | int) -> bool:
     changes = ", ".join(f"{name} = ?" for name in columns)
-    return bool(tx.run(f"UPDATE chats SET {changes} WHERE person = ? AND chat = ?", *columns.values(), person, chat))
+    return bool(
+        tx.run(f"UPDATE chats SET {changes} WHERE person = ? AND chat = ?", *columns.values(), person, chat)
+    )
 
 
 def mark_fold_due(tx: Transaction, person: int, chat: str) -> None:

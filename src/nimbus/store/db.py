@@ -36,6 +36,10 @@ class Reader:
         row = self.one(sql, *values)
         return None if row is None else row[0]
 
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        """Make a function of one value callable from SQL."""
+        self._connection.create_function(name, 1, function, deterministic=True)
+
     @contextmanager
     def each(self, sql: str, *values: Any) -> Iterator[Iterator[Row]]:
         """Rows one by one, for a caller that may stop early. Do not await inside."""

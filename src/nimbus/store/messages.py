@@ -21,7 +21,9 @@ class Kind(StrEnum):
     SUBAGENT = "subagent"
 
 
-CLIPS = {Kind.TOOL_CALL: 256} | dict.fromkeys((Kind.TRIGGER, Kind.THINKING, Kind.TOOL_RESULT, Kind.SUBAGENT), 1024)
+CLIPS = {Kind.TOOL_CALL: 256} | dict.fromkeys(
+    (Kind.TRIGGER, Kind.THINKING, Kind.TOOL_RESULT, Kind.SUBAGENT), 1024
+)
 COLUMNS = "id, person, chat, turn, kind, role, aside, at, data, text, whole IS NOT NULL AS clipped"
 NEWEST = 2**63 - 1
 
@@ -64,7 +66,13 @@ def add(tx: Transaction, message: Message) -> int:
         "INSERT INTO messages (id, person, chat, turn, kind, role, aside, at, data, text, whole)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(new_id, message.person, message.chat, message.turn or label(new_id), message.kind, message.role),
-        *(message.aside, message.at, dump(message.data), shown, None if shown == message.text else message.text),
+        *(
+            message.aside,
+            message.at,
+            dump(message.data),
+            shown,
+            None if shown == message.text else message.text,
+        ),
     )
     return new_id
 

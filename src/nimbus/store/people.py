@@ -1,11 +1,27 @@
+"""Everyone who may talk to the assistant, and how each is recognised."""
+
+from dataclasses import dataclass
 from hashlib import sha256
 
-from nimbus.core.people import Actor, Role
-from nimbus.store.db import Reader, Row
+from nimbus.core.errors import Conflict, NotFound
+from nimbus.core.people import OWNER, Actor, Role
+from nimbus.store.db import Reader, Row, Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: int
+    name: str
+    role: Role
+    is_group: bool
+    has_token: bool
+    monthly_tokens: int | None
+    monthly_dollars: float | None
+    identities: tuple[str, ...]  # such as telegram:101
 
 
 def token_hash(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
+    return sha256(token.encode(errors="replace")).hexdigest()
 
 
 def actor(db: Reader, person: int) -> Actor | None:
@@ -16,8 +32,76 @@ def by_token(db: Reader, token: str) -> Actor | None:
     return _actor(db.one("SELECT * FROM people WHERE token_hash = ?", token_hash(token)))
 
 
+def by_identity(db: Reader, identity: str) -> Actor | None:
+    return _actor(
+        db.one("SELECT p.* FROM identities JOIN people p ON p.id = person WHERE identity = ?", identity)
+    )
+
+
 def token_hash_of(db: Reader, person: int) -> str:
     return db.value("SELECT token_hash FROM people WHERE id = ?", person) or ""
+
+
+def limits(db: Reader, person: int) -> tuple[int | None, float | None]:
+    row = db.one("SELECT monthly_tokens, monthly_dollars FROM people WHERE id = ?", person)
+    return (row[0], row[1]) if row else (None, None)
+
+
+def identities(db: Reader, person: int) -> tuple[str, ...]:
+    return tuple(
+        row[0] for row in db.all("SELECT identity FROM identities WHERE person = ? ORDER BY rowid", person)
+    )
+
+
+def everyone(db: Reader) -> list[Person]:
+    return [_person(db, row) for row in db.all("SELECT * FROM people ORDER BY id")]
+
+
+def get(db: Reader, person: int) -> Person:
+    if row := db.one("SELECT * FROM people WHERE id = ?", person):
+        return _person(db, row)
+    raise NotFound(f"There is no person {person}.")
+
+
+def add(tx: Transaction, name: str, role: Role, *, is_group: bool = False) -> int:
+    return tx.insert("people", name=name, role=role, is_group=is_group)
+
+
+def link(tx: Transaction, person: int, identity: str) -> None:
+    """A stranger who turns out to be someone leaves no empty person behind."""
+    before = by_identity(tx, identity)
+    tx.run("INSERT OR REPLACE INTO identities (identity, person) VALUES (?, ?)", identity, person)
+    if before and before.person != person and before.role is Role.UNKNOWN:
+        tx.run(
+            "DELETE FROM people WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM chats WHERE person = ?1)",
+            before.person,
+        )
+
+
+def unlink(tx: Transaction, person: int, identity: str) -> None:
+    tx.run("DELETE FROM identities WHERE person = ? AND identity = ?", person, identity)
+
+
+def update(tx: Transaction, person: int, **columns: str | float | None) -> None:
+    get(tx, person)
+    if person == OWNER.person and columns.get("role", Role.ADMIN) != Role.ADMIN:
+        raise Conflict("The owner stays an admin, so that there is always one.")
+    for name, value in columns.items():
+        tx.run(f"UPDATE people SET {name} = ? WHERE id = ?", value, person)
+
+
+def remove(tx: Transaction, person: int) -> None:
+    """All that is theirs goes with them."""
+    get(tx, person)
+    if person == OWNER.person:
+        raise Conflict("The owner cannot be removed, so that there is always an admin.")
+    tx.run("DELETE FROM people WHERE id = ?", person)
+
+
+def _person(db: Reader, row: Row) -> Person:
+    flags = bool(row["is_group"]), bool(row["token_hash"])
+    spend = row["monthly_tokens"], row["monthly_dollars"]
+    return Person(row["id"], row["name"], Role(row["role"]), *flags, *spend, identities(db, row["id"]))
 
 
 def _actor(row: Row | None) -> Actor | None:

@@ -96,7 +96,10 @@ class SkillStore:
         if os.path.lexists(target):
             raise Conflict(f"There is already a skill {skill.id}. Remove it first.")
         names = _walk(source)
-        if len(names) > MAX_FILES or sum((source / name).lstat().st_size for name in names) > MAX_FOLDER_BYTES:
+        if (
+            len(names) > MAX_FILES
+            or sum((source / name).lstat().st_size for name in names) > MAX_FOLDER_BYTES
+        ):
             raise TooLarge(f"A skill may have {MAX_FILES:,} files and {MAX_FOLDER_BYTES >> 20} MB.")
         part = self._approved / f".{secrets.token_hex(8)}"
         try:

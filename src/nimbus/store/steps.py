@@ -15,7 +15,10 @@ Entry = tuple[float, Step]
 
 def append(tx: Transaction, person: int, run: str, entries: Sequence[Entry]) -> None:
     first = tx.value("SELECT coalesce(max(seq), 0) + 1 FROM steps WHERE run = ?", run)
-    rows = [(run, seq, person, at, type(step).__name__, dump(step)) for seq, (at, step) in enumerate(entries, first)]
+    rows = [
+        (run, seq, person, at, type(step).__name__, dump(step))
+        for seq, (at, step) in enumerate(entries, first)
+    ]
     tx.run_many("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 

@@ -39,12 +39,23 @@ def add(tx: Transaction, turn: str, inbound: Inbound, lane: Lane, now: float) ->
     tx.run(
         "INSERT INTO turns (id, person, chat, key, lane, state, source, at, inbound)"
         " VALUES (?, ?, ?, ?, ?, 'open', ?, ?, ?)",
-        *(turn, inbound.actor.person, inbound.chat, inbound.key or None, lane, inbound.source, now, dump(inbound)),
+        *(
+            turn,
+            inbound.actor.person,
+            inbound.chat,
+            inbound.key or None,
+            lane,
+            inbound.source,
+            now,
+            dump(inbound),
+        ),
     )
 
 
 def by_key(db: Reader, person: int, chat: str, key: str) -> str | None:
-    turn: str | None = db.value("SELECT id FROM turns WHERE person = ? AND chat = ? AND key = ?", person, chat, key)
+    turn: str | None = db.value(
+        "SELECT id FROM turns WHERE person = ? AND chat = ? AND key = ?", person, chat, key
+    )
     return turn
 
 
@@ -107,7 +118,9 @@ def park(tx: Transaction, outcome: Outcome) -> None:
 
 
 def unpark(tx: Transaction, turn: str) -> bool:
-    return bool(tx.run("UPDATE turns SET state = 'open', outcome = NULL WHERE id = ? AND state = 'waiting'", turn))
+    return bool(
+        tx.run("UPDATE turns SET state = 'open', outcome = NULL WHERE id = ? AND state = 'waiting'", turn)
+    )
 
 
 def close(tx: Transaction, outcome: Outcome, trace: TraceState, trace_bytes: int = 0) -> None:
@@ -132,4 +145,6 @@ def mark_evicted(tx: Transaction, turn: str) -> None:
 def _stored(row: Row) -> StoredTurn:
     outcome = load(Outcome, row["outcome"]) if row["outcome"] else None
     inbound = load(Inbound, row["inbound"])
-    return StoredTurn(row["id"], inbound, row["state"], row["resumes"], row["at"], TraceState(row["trace"]), outcome)
+    return StoredTurn(
+        row["id"], inbound, row["state"], row["resumes"], row["at"], TraceState(row["trace"]), outcome
+    )

@@ -68,7 +68,11 @@ def _messages(channel: Channel) -> list[Json]:
         if isinstance(step, Said):
             messages.append(_assistant_message(step))
             messages += [{"role": "tool", "tool_call_id": e.id, "content": e.result} for e in step.exchanges]
-        elif messages and messages[-1]["role"] == "tool" and not (channel.profile.user_after_tool or step.images):
+        elif (
+            messages
+            and messages[-1]["role"] == "tool"
+            and not (channel.profile.user_after_tool or step.images)
+        ):
             messages[-1]["content"] += f"\n\n{step.text}"
         else:
             messages.append(user_message(step))

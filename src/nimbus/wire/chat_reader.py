@@ -124,7 +124,11 @@ class Chunks(Assembly):
 
     def _extend_call(self, delta: Json) -> Iterator[Piece]:
         function = delta.get("function") or {}
-        call_id, name, arguments = string(delta.get("id")), string(function.get("name")), function.get("arguments")
+        call_id, name, arguments = (
+            string(delta.get("id")),
+            string(function.get("name")),
+            function.get("arguments"),
+        )
         arguments = encode(arguments) if isinstance(arguments, dict) else string(arguments)
         call = self._by_index.get(delta.get("index"))
         if call is None or call.ends_before(call_id, name, arguments):
@@ -145,7 +149,8 @@ class Chunks(Assembly):
         message["reasoning_details"] = _merged(self._details)
         message["content"] = [{piece.kind.value: piece.text} for piece in self._content]
         message["tool_calls"] = [
-            {"id": call.id, "function": {"name": call.name, "arguments": "".join(call.arguments)}} | call.sealed
+            {"id": call.id, "function": {"name": call.name, "arguments": "".join(call.arguments)}}
+            | call.sealed
             for call in self._calls
         ]
         return self.document | {"choices": [self._choice | {"message": message}]}

@@ -128,7 +128,9 @@ def _read(response: Json, output: Output) -> None:
     for item in response["output"]:
         match string(item["type"]):
             case "function_call":
-                item = item | {"call_id": output.add_call(item.get("call_id"), item["name"], item["arguments"])}
+                item = item | {
+                    "call_id": output.add_call(item.get("call_id"), item["name"], item["arguments"])
+                }
             case "reasoning":
                 parts = [*(item.get("summary") or ()), *(item.get("content") or ())]
                 thoughts += [string(part["text"]) for part in parts]

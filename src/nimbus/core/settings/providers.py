@@ -1,9 +1,9 @@
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from nimbus.core.failures import Cause
 from nimbus.core.settings.section import NO_SECRET, Count, Dollars, Seconds, Secret, Section, Url
-
 
 KEYED = ("anthropic", "openai", "mistral", "zai", "cumulo")  # in their default order
 
@@ -12,6 +12,8 @@ class ProviderSettings(Section):
     api_key: Secret = NO_SECRET
     model: str = ""
     subagent_model: str = ""
+    embedding_model: str = ""
+    image_model: str = ""
     base_url: Url = ""
     wire: Literal["chat", "responses", "anthropic"] = "chat"
     context_tokens: int | None = Field(None, ge=1024)
@@ -31,7 +33,14 @@ class RoutingSettings(Section):
 class FallbackRule(Section):
     provider: str = ""
     model: str = ""
-    size: str = ""
-    capability: str = ""
+    size: Literal["", "S", "M", "L"] = ""
+    capability: Literal["", "tools", "structured_output", "vision", "reasoning", "embedding"] = ""
     error: str = ""
     to: list[str]
+
+    @field_validator("error")
+    @classmethod
+    def _known_cause(cls, name: str) -> str:
+        if name and name not in list(Cause):
+            raise ValueError(f"should be one of {', '.join(Cause)}")
+        return name

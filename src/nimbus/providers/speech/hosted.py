@@ -8,9 +8,10 @@ from typing import Any
 import httpx2
 
 from nimbus.core.errors import Unavailable
-from nimbus.core.hosts import Dialect, Host
+from nimbus.core.hosts import Host
 from nimbus.core.text import whole
 from nimbus.core.transcript import Json, Usage
+from nimbus.providers.hosts import route
 from nimbus.providers.speech.audio import OGG, WAV, Audio
 from nimbus.wire.dialects import auth_headers
 from nimbus.wire.errors import classify
@@ -43,7 +44,7 @@ def defaults(provider: str) -> Defaults:
 async def transcribe(
     client: httpx2.AsyncClient, host: Host, recording: bytes, name: str, language: str
 ) -> tuple[str, Usage]:
-    url, model = _route(host, "transcriptions")
+    url, model = route(host, "/audio/transcriptions")
     fields = {"model": model}
     if language:
         fields["languages[]" if model.startswith("gpt-transcribe") else "language"] = language
@@ -58,7 +59,7 @@ async def transcribe(
 
 
 async def speak(client: httpx2.AsyncClient, host: Host, text: str, voice: str) -> Audio:
-    url, model = _route(host, "speech")
+    url, model = route(host, "/audio/speech")
     mistral = "mistral" in (host.provider, host.model.partition("/")[0])
     body = {
         "model": model,
@@ -72,13 +73,6 @@ async def speak(client: httpx2.AsyncClient, host: Host, text: str, voice: str) -
         return Audio(data, _MEDIA_TYPES[data[:4]])
     except (ValueError, LookupError, TypeError) as error:
         raise Unavailable(f"{host.provider} did not answer with Ogg or WAV sound.") from error
-
-
-def _route(host: Host, action: str) -> tuple[str, str]:
-    if host.dialect is Dialect.ROUTER:
-        upstream, _, model = host.model.partition("/")
-        return f"{host.url}/{upstream}/v1/audio/{action}", model
-    return f"{host.url}/audio/{action}", host.model
 
 
 async def _post(client: httpx2.AsyncClient, host: Host, url: str, **body: Any) -> httpx2.Response:

@@ -3,9 +3,18 @@ CREATE TABLE people (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
     role TEXT NOT NULL,
-    token_hash TEXT UNIQUE
+    token_hash TEXT UNIQUE,
+    is_group INTEGER NOT NULL DEFAULT 0,
+    monthly_tokens INTEGER,
+    monthly_dollars REAL
 );
 INSERT INTO people (id, name, role) VALUES (1, 'Owner', 'admin');
+
+-- How a channel knows a person, such as telegram:101.
+CREATE TABLE identities (
+    identity TEXT PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE
+);
 
 CREATE TABLE chats (
     person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
@@ -89,6 +98,24 @@ CREATE TABLE usage (
     dollars REAL
 );
 CREATE INDEX usage_by_time ON usage (at);
+CREATE INDEX usage_by_run ON usage (run);
+CREATE INDEX usage_by_source ON usage (at, source) WHERE source != '';
+
+-- Running totals, so that checking a budget reads a few rows.
+CREATE TABLE monthly_usage (
+    month TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    person INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    dollars REAL NOT NULL,
+    PRIMARY KEY (month, provider, person)
+) WITHOUT ROWID;
+CREATE TRIGGER usage_adds_up AFTER INSERT ON usage BEGIN
+    INSERT INTO monthly_usage
+    VALUES (strftime('%Y-%m', new.at, 'unixepoch'), new.provider, new.person,
+            new.input_tokens + new.output_tokens, coalesce(new.dollars, 0))
+    ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens, dollars = dollars + excluded.dollars;
+END;
 
 CREATE TABLE results (
     id INTEGER PRIMARY KEY,
@@ -141,7 +168,8 @@ CREATE TABLE deliveries (
     route TEXT NOT NULL,
     kind TEXT NOT NULL,
     payload TEXT NOT NULL,
-    at REAL NOT NULL
+    at REAL NOT NULL,
+    sent_parts INTEGER NOT NULL DEFAULT 0
 );
 
 -- Left for a chat's next turn to read.

@@ -114,7 +114,9 @@ async def _write(server: Process, messages: AsyncIterator[SessionMessage]) -> No
     assert server.stdin
     with suppress(OSError, RuntimeError):  # it has gone, and the reader says so
         async for sent in messages:
-            server.stdin.write(f"{sent.message.model_dump_json(by_alias=True, exclude_unset=True)}\n".encode())
+            server.stdin.write(
+                f"{sent.message.model_dump_json(by_alias=True, exclude_unset=True)}\n".encode()
+            )
             await server.stdin.drain()
 
 

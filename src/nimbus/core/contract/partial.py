@@ -1,0 +1,70 @@
+"""Reads the reply out of a turn that is still being written. For display only."""
+
+import json
+import re
+
+from nimbus.core.text import whole
+
+_REPLY = re.compile(r'[{,]\s*"reply"\s*:\s*"')
+# Whole characters only: a high surrogate waits to see what follows it.
+_CHARACTERS = re.compile(
+    r'(?:[^"\\]++|\\["\\/bfnrt]|\\u(?![dD][89abAB])[0-9a-fA-F]{4}'
+    r"|\\u[dD][89abAB][0-9a-fA-F]{2}(?:\\u[dD][c-fC-F][0-9a-fA-F]{2}|(?=[^\\]|\\[^u]|\\u[0-9a-fA-F]{4})))*+"
+)
+_LONGEST_ESCAPE = 12
+_LOOK_BACK = 64
+_WRAPPINGS = ("{", "```", "<think>")
+
+
+class ReplyStream:
+    def __init__(self) -> None:
+        self.is_prose = False  # the model is writing plain text, which may not be its last word
+        self._unread = ""
+        self._read = self._opening
+
+    def feed(self, piece: str) -> str:
+        """What this piece adds to the reply."""
+        self._unread += piece
+        return self._read()
+
+    def _opening(self) -> str:
+        text = self._unread = self._unread.lstrip()
+        if text.startswith("<think>"):
+            self._read = self._thinking
+        elif text.startswith(_WRAPPINGS):
+            self._read = self._seeking
+        elif any(wrapping.startswith(text) for wrapping in _WRAPPINGS):
+            return ""
+        else:
+            self._read, self.is_prose = self._prose, True
+        return self._read()
+
+    def _thinking(self) -> str:
+        _, closed, rest = self._unread.partition("</think>")
+        if not closed:
+            self._unread = self._unread[-_LOOK_BACK:]
+            return ""
+        self._unread, self._read = rest, self._seeking if rest.lstrip().startswith("<") else self._opening
+        return self._read()
+
+    def _prose(self) -> str:
+        text, self._unread = self._unread, ""
+        return text
+
+    def _seeking(self) -> str:
+        if not (found := _REPLY.search(self._unread)):
+            self._unread = self._unread[-_LOOK_BACK:]
+            return ""
+        self._unread, self._read = self._unread[found.end() :], self._reply
+        return self._read()
+
+    def _reply(self) -> str:
+        end = found.end() if (found := _CHARACTERS.match(self._unread)) else 0
+        escaped, self._unread = self._unread[:end], self._unread[end:]
+        if self._unread.startswith('"') or len(self._unread) > _LONGEST_ESCAPE:
+            self._read = self._ended
+        return whole(json.loads(f'"{escaped}"', strict=False) if "\\" in escaped else escaped)
+
+    def _ended(self) -> str:
+        self._unread = ""
+        return ""

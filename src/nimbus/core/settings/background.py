@@ -1,0 +1,21 @@
+"""Limits on work that goes on while nobody is watching."""
+
+from pydantic import Field
+
+from nimbus.core.settings.section import Count, Seconds, Section
+
+
+class SubagentSettings(Section):
+    timeout: Seconds = 1800
+    max_rounds: int = Field(12, ge=0, le=200)
+    hosted: bool = True  # use a provider's own agents and tools where it has them
+    max_waves: Count = 12  # these three are for all that one message sets going
+    max_tokens: Count = 2_000_000
+    max_dollars: float = Field(10, gt=0, allow_inf_nan=False)
+
+
+class RoutineSettings(Section):
+    daily_firings: Count = 24
+    daily_tokens: Count = 120_000
+    daily_tokens_in_all: Count = 400_000
+    nightly_turn: bool = True

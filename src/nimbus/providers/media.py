@@ -1,0 +1,76 @@
+"""Embeddings and pictures, from a provider."""
+
+import base64
+from collections.abc import Sequence
+
+from nimbus.core.errors import Unavailable
+from nimbus.core.failures import Failure
+from nimbus.core.hosts import Host
+from nimbus.core.people import OWNER, Actor
+from nimbus.core.transcript import Json, Usage
+from nimbus.providers.budget import Budgets
+from nimbus.providers.hosts import route
+from nimbus.providers.router import Router
+from nimbus.providers.transport import Transport
+from nimbus.wire.documents import count
+
+
+class Media:
+    def __init__(self, router: Router, transport: Transport, budgets: Budgets) -> None:
+        self.router, self._transport, self._budgets = router, transport, budgets
+
+    async def draw(self, actor: Actor, prompt: str) -> bytes:
+        if not (hosts := self.router.specialists("image")):
+            raise Unavailable("No provider that makes images is set up.")
+        answer = await self.post(actor, hosts[0], "/images/generations", {"prompt": prompt}, "image", 180)
+        try:
+            return base64.b64decode(answer["data"][0]["b64_json"])
+        except (LookupError, TypeError, ValueError):
+            raise Unavailable(f"{hosts[0].provider} did not answer with an image.") from None
+
+    async def post(
+        self, actor: Actor, host: Host, path: str, body: Json, source: str, seconds: float
+    ) -> Json:
+        await self._budgets.check(actor, host)
+        url, model = route(host, path)
+        try:
+            answer: Json = await self._transport.call(
+                host, "POST", url, {"model": model, **body}, seconds=seconds
+            )
+        except Failure as failure:
+            raise Unavailable(f"{host.provider}: {failure}") from None
+        sent = count(answer, "usage", "input_tokens") or count(answer, "usage", "prompt_tokens")
+        spent = Usage(sent, output_tokens=count(answer, "usage", "output_tokens"))
+        await self._budgets.record(actor, host, spent, source)
+        return answer
+
+
+class HostedEmbedder:
+    """It never falls back to another provider, whose vectors could not be compared with these."""
+
+    def __init__(self, media: Media, provider: str, model: str) -> None:
+        self._media, self._provider, self._model = media, provider, model
+
+    @property
+    def name(self) -> str:
+        return str(self._host())
+
+    async def load(self) -> None:
+        self._host()
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        answer = await self._media.post(
+            OWNER, self._host(), "/embeddings", {"input": list(texts)}, "embedding", 30
+        )
+        try:
+            rows = sorted(answer["data"], key=lambda row: row.get("index", 0))
+            return [[float(x) for x in row["embedding"]] for row, _ in zip(rows, texts, strict=True)]
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise Unavailable(f"{self._provider} did not answer with embeddings.") from None
+
+    def _host(self) -> Host:
+        if host := self._media.router.specialist(self._provider, "embedding", self._model):
+            return host
+        raise Unavailable(
+            f"memory.embeddings is {self._provider}, which is not set up or needs memory.model."
+        )
