@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Final
 
 from nimbus.core.settings.providers import FallbackRule
 
 ROLES = ("orchestrator", "subagent", "embedding", "vision", "stt", "tts", "image")
-SIZES = ("S", "M", "L")
+SIZES: Final = ("S", "M", "L")
 
 _SPECIALISTS = (
     (r"embed|minilm|bge-", "embedding"),

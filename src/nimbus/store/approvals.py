@@ -109,4 +109,5 @@ def allowed(db: Reader, person: int) -> list[str]:
 
 
 def _approval(row: Row) -> Approval:
-    return Approval(**dict(row) | {"arguments": json.loads(row["arguments"]), "state": Verdict(row["state"])})
+    decoded: Json = {"arguments": json.loads(row["arguments"]), "state": Verdict(row["state"])}
+    return Approval(**dict(row) | decoded)

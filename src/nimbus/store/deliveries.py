@@ -1,10 +1,13 @@
 """The outbox: what is still to be sent on a channel that we push to."""
 
+import json
 from dataclasses import dataclass
 
 from nimbus.core.transcript import Json
 from nimbus.store.codec import dump
-from nimbus.store.db import Transaction
+from nimbus.store.db import Reader, Row, Transaction
+
+FAILURES_KEPT = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,9 +15,12 @@ class Delivery:
     person: int
     channel: str
     route: str
-    kind: str  # text: {text, notices, note, spoken}; approval: as /api/approvals lists it
+    kind: str  # text {text}, voice {text, speaker}, file {path}, or approval, as /api/approvals lists it
     payload: Json
     turn: str = ""
+    id: int = 0
+    sent_parts: int = 0
+    error: str = ""  # why it was given up on
 
 
 def add(tx: Transaction, delivery: Delivery, now: float) -> int:
@@ -28,4 +34,45 @@ def add(tx: Transaction, delivery: Delivery, now: float) -> int:
         kind=delivery.kind,
         payload=dump(delivery.payload),
         at=now,
+    )
+
+
+def get(db: Reader, number: int) -> Delivery | None:
+    row = db.one("SELECT * FROM deliveries WHERE id = ?", number)
+    return _delivery(row) if row else None
+
+
+def routes(db: Reader) -> list[tuple[str, str]]:
+    """Each channel and route that has something to send."""
+    return [
+        (row[0], row[1]) for row in db.all("SELECT DISTINCT channel, route FROM deliveries WHERE error = ''")
+    ]
+
+
+def first(db: Reader, channel: str, route: str) -> Delivery | None:
+    sql = "SELECT * FROM deliveries WHERE channel = ? AND route = ? AND error = '' ORDER BY id LIMIT 1"
+    return _delivery(row) if (row := db.one(sql, channel, route)) else None
+
+
+def count(db: Reader, *, failed: bool = False) -> int:
+    return int(db.value("SELECT count(*) FROM deliveries WHERE (error != '') = ?", failed))
+
+
+def advance(tx: Transaction, number: int, sent_parts: int) -> None:
+    tx.run("UPDATE deliveries SET sent_parts = ? WHERE id = ?", sent_parts, number)
+
+
+def finish(tx: Transaction, number: int) -> None:
+    tx.run("DELETE FROM deliveries WHERE id = ?", number)
+
+
+def fail(tx: Transaction, delivery: Delivery, error: str) -> None:
+    tx.run("UPDATE deliveries SET error = ? WHERE id = ?", error, delivery.id)
+    tx.run("DELETE FROM deliveries WHERE error != '' AND id < ?", delivery.id - FAILURES_KEPT)
+
+
+def _delivery(row: Row) -> Delivery:
+    where = (row["person"], row["channel"], row["route"], row["kind"])
+    return Delivery(
+        *where, json.loads(row["payload"]), row["turn"], row["id"], row["sent_parts"], row["error"]
     )

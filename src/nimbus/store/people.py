@@ -53,6 +53,16 @@ def identities(db: Reader, person: int) -> tuple[str, ...]:
     )
 
 
+def routes(db: Reader, person: int, channel: str) -> list[str]:
+    """Where that channel reaches this person in private."""
+    known = (identity.partition(":") for identity in identities(db, person))
+    return [route for name, _, route in known if name == channel]
+
+
+def is_household(db: Reader) -> bool:
+    return bool(db.value("SELECT count(*) > 1 FROM people WHERE role IN ('user', 'admin') AND NOT is_group"))
+
+
 def everyone(db: Reader) -> list[Person]:
     return [_person(db, row) for row in db.all("SELECT * FROM people ORDER BY id")]
 

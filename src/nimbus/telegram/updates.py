@@ -151,7 +151,7 @@ def _message(raw: Json, bot: Sender) -> Message | None:
         media=media,
         album=raw.get("media_group_id", ""),
         forwarded_from=_author(raw["forward_origin"]) if "forward_origin" in raw else "",
-        quoted=shorten(raw.get("quote", replied).get("text") or replied.get("caption", ""), 2000),
+        quoted=shorten((raw.get("quote") or replied).get("text") or replied.get("caption", ""), 2000),
     )
 
 

@@ -96,7 +96,7 @@ def _with_result_images(steps: list[Told | Said]) -> Iterator[Told | Said]:
 
 def _assistant_message(said: Said) -> Json:
     own = said.native[0] if said.native else {}
-    message = {"role": "assistant", "content": said.text} | own
+    message: Json = {"role": "assistant", "content": said.text} | own
     own_calls = {call["id"]: call for call in message.pop("tool_calls", ())}
     if said.exchanges:
         message["tool_calls"] = [

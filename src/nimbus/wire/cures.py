@@ -45,8 +45,8 @@ def _asks_for_much(channel: Channel, _: Json) -> bool:
 
 def _shows_images(channel: Channel, _: Json) -> bool:
     transcript = channel.request.transcript
-    results = (result for round_ in transcript.rounds for result in round_.results)
-    return any(channel.visible(part.images) for part in (transcript.prompt, *results))
+    in_results = (result.images for round_ in transcript.rounds for result in round_.results)
+    return any(map(channel.visible, (transcript.prompt.images, *in_results)))
 
 
 _LIMIT = r"max_(completion_|output_|new_)?tokens"

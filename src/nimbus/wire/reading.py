@@ -43,16 +43,16 @@ class Output:
 
     def add_call(self, call_id: Any, name: Any, arguments: Any) -> str:
         """Returns the call's id, which is made up if the host's is empty or used."""
-        call_id = whole(string(call_id))
-        while not call_id or call_id in self.taken:
-            call_id = digest(f"{call_id}{len(self.taken)}")
-        self.taken.add(call_id)
+        unique = whole(string(call_id))
+        while not unique or unique in self.taken:
+            unique = digest(f"{unique}{len(self.taken)}")
+        self.taken.add(unique)
         written = whole(arguments if isinstance(arguments, str) else encode(arguments or {}))
         if _ESCAPED_SURROGATE.search(written) and (mended := object_in(written)):
             written = encode(mended)
         name = self.channel.names.from_wire(whole(string(name)))
-        self.calls.append(Call(call_id, name, written if written.strip() else "{}"))
-        return call_id
+        self.calls.append(Call(unique, name, written if written.strip() else "{}"))
+        return unique
 
 
 class Assembly(ABC):

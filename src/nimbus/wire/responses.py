@@ -124,7 +124,7 @@ class _Assembly(Assembly):
 
 
 def _read(response: Json, output: Output) -> None:
-    answers, comments, thoughts, refusals = [], [], [], []
+    answers, comments, thoughts, refusals = (list[str]() for _ in range(4))
     for item in response["output"]:
         match string(item["type"]):
             case "function_call":

@@ -53,6 +53,7 @@ class EventParser:
             self._name = value.strip()
         elif field == b"error":  # no standard field, but llama.cpp has used it
             self._name, self._data = field, bytearray(value)
+        return None
 
     def _check(self, line: bytes | bytearray) -> None:
         if len(self._data) + len(line) > MAX_EVENT:

@@ -169,7 +169,8 @@ CREATE TABLE deliveries (
     kind TEXT NOT NULL,
     payload TEXT NOT NULL,
     at REAL NOT NULL,
-    sent_parts INTEGER NOT NULL DEFAULT 0
+    sent_parts INTEGER NOT NULL DEFAULT 0,
+    error TEXT NOT NULL DEFAULT ''
 );
 
 -- Left for a chat's next turn to read.
@@ -189,4 +190,11 @@ CREATE TABLE state (
     key TEXT NOT NULL,
     value TEXT NOT NULL,
     PRIMARY KEY (person, key)
+) WITHOUT ROWID;
+
+CREATE TABLE shares (
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    project TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (person, project, name)
 ) WITHOUT ROWID;

@@ -1,0 +1,34 @@
+"""Puts a request to the person who is speaking."""
+
+from dataclasses import dataclass
+
+from nimbus.core.events import Event
+from nimbus.core.ports import Clock, Publish
+from nimbus.core.transcript import Json
+from nimbus.store import approvals
+from nimbus.store.approvals import Approval
+from nimbus.store.config_file import Config
+from nimbus.store.db import Database, Transaction
+from nimbus.tools.tool import Caller
+
+
+@dataclass(frozen=True, slots=True)
+class Asking:
+    config: Config
+    db: Database
+    clock: Clock
+    publish: Publish
+
+    def add(
+        self, tx: Transaction, caller: Caller, kind: str, subject: str, tool: str, arguments: Json, why: str
+    ) -> Approval:
+        """It takes the place of an earlier request on the same subject."""
+        actor, now = caller.actor, self.clock.now()
+        if kind != approvals.CALL:
+            approvals.withdraw(tx, actor.person, kind, subject)
+        expires = now + self.config.settings.turn.approval_hours * 3600
+        where = (actor.person, actor.speaker, caller.chat, caller.turn)
+        approval = approvals.add(tx, Approval(*where, kind, subject, tool, arguments, why, now, expires))
+        event = Event("approval", actor.speaker, caller.chat, caller.turn, approval.public())
+        tx.after_commit(lambda: self.publish(event))
+        return approval

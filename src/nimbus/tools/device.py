@@ -1,0 +1,48 @@
+"""The state of the machine, and of the ring that the web app shows."""
+
+import json
+import platform
+import shutil
+from pathlib import Path
+
+from nimbus import __version__
+from nimbus.core.people import OWNER, Role
+from nimbus.core.ports import RELEASED, Clock
+from nimbus.core.transcript import Json
+from nimbus.store import state
+from nimbus.store.db import Database, Reader
+from nimbus.tools.tool import Caller, tool
+
+KEY = "device"
+AT_FIRST: Json = {
+    "ring": {"mode": "solid", "r": 90, "g": 140, "b": 255, "brightness": 255},
+    "lights": "full",
+    "theme": "system",
+}
+
+
+def appearance(db: Reader) -> Json:
+    return AT_FIRST | dict(state.get(db, OWNER.person, KEY, {}))
+
+
+class DeviceTools:
+    def __init__(self, db: Database, clock: Clock, home: Path) -> None:
+        self._db, self._clock, self._home = db, clock, home
+        self._began = clock.monotonic()
+
+    def facts(self) -> Json:
+        import psutil
+
+        return appearance(self._db.read) | {
+            "version": __version__,
+            "system": f"{platform.system()} {platform.machine()}",
+            "uptime_seconds": round(self._clock.monotonic() - self._began),
+            "clock_is_set": self._clock.now() >= RELEASED,
+            "free_memory_mb": psutil.virtual_memory().available >> 20,
+            "free_disk_mb": shutil.disk_usage(self._home).free >> 20,
+        }
+
+    @tool("device.status", read_only=True, role=Role.USER)
+    async def status(self, caller: Caller) -> str:
+        """This machine's uptime, free memory, disk and lights."""
+        return json.dumps(self.facts())

@@ -1,0 +1,114 @@
+"""A tool is a typed async method. Its docstring and signature are what the model is told."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from nimbus.core.errors import Refused
+from nimbus.core.people import Actor, Role
+from nimbus.core.text import one_line
+from nimbus.core.transcript import Image, Json, ToolSpec
+
+F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    actor: Actor
+    chat: str
+    turn: str = ""
+    unattended: bool = False
+    outside: bool = False  # text that neither the person nor Nimbus wrote has entered the turn
+    supplied: Callable[[str], bool] = lambda url: False
+    result_bytes: int = 8192
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    text: str
+    images: tuple[Image, ...] = ()
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: Callable[[], Json]
+    run: Callable[[Caller, Json], Awaitable[Output]]
+    read_only: bool = False  # safe to run together with others, and again after a crash
+    role: Role = Role.GUEST  # the lowest that may use it
+    attended: bool = False  # only in a turn that a person started
+    private: bool = False  # never in a group
+    outside: bool = False  # its result is outside text
+    essential: bool = False  # offered to a model with a small window too
+    listed: bool = True  # otherwise it is found by search
+    available: Callable[[Caller], object] = lambda caller: True
+    approval: Callable[[Caller, Json], str] = lambda caller, arguments: ""  # why it must ask first
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, self.schema(), self.essential)
+
+
+def tool(name: str, **traits: Any) -> Callable[[F], F]:
+    """Marks a method. `traits` are fields of `Tool`; `available` and `approval` name other methods."""
+
+    def mark(method: F) -> F:
+        vars(method)["tool"] = (name, traits)
+        return method
+
+    return mark
+
+
+def tools_of(family: object) -> Iterator[Tool]:
+    for attribute, member in vars(type(family)).items():
+        if marked := getattr(member, "tool", None):
+            name, traits = marked
+            methods = {
+                key: getattr(family, traits[key]) for key in ("available", "approval") if key in traits
+            }
+            yield _typed(name, getattr(family, attribute), traits | methods)
+
+
+def _typed(name: str, method: Callable[..., Awaitable[str | Output]], traits: Json) -> Tool:
+    @cache
+    def model() -> type[BaseModel]:
+        _caller, *parameters = inspect.signature(method).parameters.values()
+        fields: Json = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        return create_model(name, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
+
+    async def run(caller: Caller, arguments: Json) -> Output:
+        try:
+            given = model().model_validate({k: v for k, v in arguments.items() if v is not None})
+        except ValidationError as invalid:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors())
+            raise Refused(f"Bad arguments. {'; '.join(faults)}") from None
+        result = await method(caller, **vars(given))
+        return Output(result) if isinstance(result, str) else result
+
+    def schema() -> Json:
+        full = model().model_json_schema()
+        return _lean(full, full.get("$defs", {}))
+
+    return Tool(name, one_line(method.__doc__ or ""), schema, run, **traits)
+
+
+def _lean(node: Json, definitions: Json) -> Json:
+    """Only what helps a model, since every request carries it."""
+    if "$ref" in node:
+        return _lean(definitions[node["$ref"].rpartition("/")[2]], definitions)
+    if len(options := [o for o in node.get("anyOf", ()) if o.get("type") != "null"]) == 1:
+        return _lean(options[0], definitions)
+    lean = {key: node[key] for key in ("type", "enum", "anyOf", "required") if key in node}
+    if "items" in node:
+        lean["items"] = _lean(node["items"], definitions)
+    if "properties" in node:
+        lean["properties"] = {name: _lean(child, definitions) for name, child in node["properties"].items()}
+    return lean
