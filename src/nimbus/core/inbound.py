@@ -1,6 +1,6 @@
 """What starts a turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from nimbus.core.people import Actor
@@ -38,3 +38,20 @@ class Inbound:
     outside: bool = False  # the text holds words that the person did not write
     model: str = ""  # provider or provider/model, in place of the usual first choice
     source: str = ""  # what the cost is counted under, such as routine:7
+
+    @property
+    def attended(self) -> bool:
+        return self.origin is Origin.MESSAGE
+
+    @property
+    def has_outside_text(self) -> bool:
+        return self.outside or bool(self.attachments)
+
+    def followed_by(self, other: "Inbound") -> "Inbound":
+        return replace(
+            self,
+            text=f"{self.text}\n\n{other.text}".strip(),
+            attachments=self.attachments + other.attachments,
+            spoken=self.spoken or other.spoken,
+            outside=self.outside or other.outside,
+        )

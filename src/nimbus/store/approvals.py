@@ -96,6 +96,10 @@ def withdraw(tx: Transaction, person: int, kind: str, subject: str) -> None:
     tx.run(sql, person, kind, subject)
 
 
+def withdraw_calls(tx: Transaction, turn: str) -> None:
+    tx.run("DELETE FROM approvals WHERE state = 'pending' AND turn = ? AND kind = ?", turn, CALL)
+
+
 def allow(tx: Transaction, person: int, tool: str) -> None:
     tx.run("INSERT OR IGNORE INTO allowed_tools VALUES (?, ?)", person, tool)
 

@@ -1,5 +1,6 @@
 """A turn's row lives from the moment that its message is accepted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -98,10 +99,6 @@ def unfinished(db: Reader) -> dict[tuple[int, str, Lane], str]:
     return {(person, chat, Lane(lane)): turn for person, chat, lane, turn in db.all(sql)}
 
 
-def is_open(db: Reader, turn: str) -> bool:
-    return bool(db.value("SELECT state = 'open' FROM turns WHERE id = ?", turn))
-
-
 def count_resume(tx: Transaction, turn: str) -> int:
     return int(tx.value("UPDATE turns SET resumes = resumes + 1 WHERE id = ? RETURNING resumes", turn) or 0)
 
@@ -148,3 +145,39 @@ def _stored(row: Row) -> StoredTurn:
     return StoredTurn(
         row["id"], inbound, row["state"], row["resumes"], row["at"], TraceState(row["trace"]), outcome
     )
+
+
+def answering(db: Reader, turn: str) -> str:
+    return db.value("SELECT joined FROM turns WHERE id = ?", turn) or turn
+
+
+def chat_of(db: Reader, turn: str) -> str:
+    return db.value("SELECT chat FROM turns WHERE id = ?", turn) or ""
+
+
+def has_begun(db: Reader, turn: str) -> bool:
+    return bool(db.value("SELECT 1 FROM steps WHERE run = ? LIMIT 1", turn))
+
+
+def parked(db: Reader, person: int, chat: str) -> list[str]:
+    return [
+        row[0]
+        for row in db.all(
+            "SELECT id FROM turns WHERE person = ? AND chat = ? AND state = 'waiting'", person, chat
+        )
+    ]
+
+
+def several(db: Reader, person: int, ids: Iterable[str]) -> list[StoredTurn]:
+    sql = (
+        "SELECT * FROM turns WHERE id IN (SELECT value FROM json_each(?)) AND +person = ? AND joined IS NULL"
+    )
+    return [_stored(row) for row in db.all(sql, dump(list(ids)), person)]
+
+
+def previous(db: Reader, person: int, chat: str, turn: str) -> str | None:
+    """The chat's last turn before this one that has a trace."""
+    sql = """SELECT id FROM turns WHERE +person = ? AND +chat = ? AND id < ? AND state = 'closed' AND trace = 'kept'
+             ORDER BY id DESC LIMIT 1"""
+    found: str | None = db.value(sql, person, chat, turn)
+    return found

@@ -1,0 +1,150 @@
+"""Runs a round's calls. This is where "no tool runs twice" is kept."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from nimbus.core.errors import Refused
+from nimbus.core.hosts import Host
+from nimbus.core.steps import Returned, Started
+from nimbus.core.text import shorten, size
+from nimbus.core.transcript import Call, Json, Result
+from nimbus.engine.journal import Journal
+from nimbus.engine.live import Live
+from nimbus.engine.parts import Parts
+from nimbus.prompt.budget import result_limits
+from nimbus.prompt.outside_text import defuse
+from nimbus.prompt.rounds import results_size
+from nimbus.store import approvals, results
+from nimbus.store.approvals import Verdict
+from nimbus.store.messages import Kind
+from nimbus.tools.provenance import was_supplied
+from nimbus.tools.results import TAG_ABOVE, clipped
+from nimbus.tools.tool import Caller, Output, Tool
+from nimbus.wire.profiles import profile
+
+UNKNOWN = "Outcome unknown: Nimbus stopped while this call was running. It was not run again; check before you repeat it."
+SMALLEST_RESULT = 512
+MAX_CALLS = 32  # in one round
+
+
+@dataclass(frozen=True, slots=True)
+class Planned:
+    call: Call
+    tool: Tool | None = None  # None: it does not run, and `answer` says why
+    arguments: Json | None = None
+    answer: str = ""
+    question: str = ""  # why it needs an approval that has not been given
+
+    @property
+    def writes(self) -> bool:
+        return bool(self.tool and not self.tool.read_only)
+
+
+class Parked(Exception):
+    """The run waits for these approvals."""
+
+    def __init__(self, caller: Caller, waiting: list[Planned]) -> None:
+        self.caller, self.waiting = caller, waiting
+
+
+class Calls:
+    def __init__(
+        self,
+        parts: Parts,
+        journal: Journal,
+        caller: Caller,
+        live: Live,
+        said: Callable[[], Sequence[str]],
+        only: Sequence[str] | None = None,
+    ) -> None:
+        """`said` is what the person wrote. A run that is held to `only` some tools has nobody to ask."""
+        self._parts, self._journal, self._caller, self._live = parts, journal, caller, live
+        self._said, self._only = said, only
+
+    async def run(self, calls: tuple[Call, ...], host: Host, seconds: float) -> None:
+        await self._parts.registry.ready()
+        caller = self._caller_now(host, len(calls))
+        plans = [self._plan(call, caller) for call in calls[:MAX_CALLS]]
+        plans += [
+            Planned(call, answer=f"Not run: a round may make {MAX_CALLS} calls.")
+            for call in calls[MAX_CALLS:]
+        ]
+        if waiting := [plan for plan in plans if plan.question]:
+            raise Parked(caller, waiting)
+        deadline = asyncio.get_running_loop().time() + seconds
+        for writes, group in groupby(plans, lambda plan: plan.writes):
+            for batch in ([plan] for plan in group) if writes else [list(group)]:
+                for plan in batch:
+                    self._announce(plan)
+                if writes:
+                    self._journal.record(Started(batch[0].call.id))
+                # On disk before it runs: after a crash, a write with no result is reported, never repeated.
+                await self._journal.flush()
+                await asyncio.gather(*(self._carry_out(plan, caller, deadline) for plan in batch))
+        await self._journal.flush()
+
+    def _caller_now(self, host: Host, calls: int) -> Caller:
+        progress, (each, room) = self._journal.progress, result_limits(host)
+        if profile(host).binds_thinking:  # nothing will be folded to make room
+            room -= results_size(progress.shown)
+        return replace(
+            self._caller,
+            outside=self._caller.outside or progress.outside,
+            supplied=lambda url: was_supplied(url, self._said(), progress.rounds),
+            result_bytes=max(min(each, room // calls), SMALLEST_RESULT),
+        )
+
+    def _plan(self, call: Call, caller: Caller) -> Planned:
+        if call.id in self._journal.progress.started:
+            return Planned(call, answer=UNKNOWN)
+        try:
+            tool, arguments = self._parts.registry.resolve(caller, call.name, call.arguments)
+        except Refused as why:
+            return Planned(call, answer=str(why))
+        if self._only is not None and tool.name not in self._only:
+            return Planned(call, answer=f"{tool.name} is not among your tools.")
+        read = self._parts.db.read
+        asked = approvals.of_calls(read, caller.turn).get(call.id)
+        if asked and asked.state is Verdict.REFUSED:
+            return Planned(call, answer=f"Not run: the person refused. {asked.reason}".strip())
+        if asked and asked.state is Verdict.EXPIRED:
+            return Planned(call, answer="Not run: nobody approved it in time.")
+        question = "" if asked and asked.state is Verdict.APPROVED else tool.approval(caller, arguments)
+        if question and tool.name in approvals.allowed(read, caller.actor.speaker):
+            question = ""
+        if question and self._only is not None:
+            return Planned(
+                call, answer=f"Not run: it needs an approval, and nobody can give one here. {question}"
+            )
+        return Planned(call, tool, arguments, question=question)
+
+    def _announce(self, plan: Planned) -> None:
+        data = {"call": plan.call.id, "tool": plan.tool.name if plan.tool else plan.call.name}
+        written = self._parts.config.secrets.hide(plan.call.arguments)
+        self._live.emit("tool_call", data | {"arguments": shorten(written, 1024)})
+        self._live.keep(Kind.TOOL_CALL, written, data)
+
+    async def _carry_out(self, plan: Planned, caller: Caller, deadline: float) -> None:
+        parts, name = self._parts, plan.tool.name if plan.tool else plan.call.name
+        began, output = parts.clock.monotonic(), Output(plan.answer, failed=True)
+        if plan.tool:
+            try:
+                async with asyncio.timeout_at(deadline):
+                    output = await parts.registry.run(plan.tool, caller, plan.arguments or {})
+            except TimeoutError:
+                output = Output("Outcome unknown: the turn's time ran out during this call.", failed=True)
+        text, tag = defuse(output.text), parts.results.next_tag() if size(output.text) > TAG_ABOVE else ""
+        if tag:
+            self._journal.also(
+                lambda tx: results.add(tx, caller.actor.person, caller.chat, tag, "tool", name, text)
+            )
+        outside = bool(plan.tool and plan.tool.outside)
+        shown = Result(
+            plan.call.id, clipped(text, caller.result_bytes, tag), output.failed, tag, outside, output.images
+        )
+        self._journal.record(Returned(shown, parts.clock.monotonic() - began))
+        data = {"call": plan.call.id, "tool": name, "failed": output.failed}
+        self._live.emit("tool_result", data | {"text": shorten(text, 1024)})
+        self._live.keep(Kind.TOOL_RESULT, text, data)

@@ -1,0 +1,37 @@
+"""Failures in words: what went wrong, and what to do about it."""
+
+from collections.abc import Sequence
+
+from nimbus.core.failures import Cause
+from nimbus.core.outcome import HostError
+
+NO_PROVIDER = (
+    "No AI provider is set up yet. Add a provider key under Providers & models in the web app, "
+    "then send your message again."
+)
+_WORDS = {
+    Cause.AUTH: ("rejected its key", "Check the key under Providers & models."),
+    Cause.QUOTA: ("is out of credit or budget", "Top it up, or raise its limit."),
+    Cause.RATE_LIMIT: ("is limiting requests", "Wait a minute."),
+    Cause.OVERLOADED: ("is overloaded", "Try again shortly."),
+    Cause.SERVER: ("had a server error", "Try again shortly."),
+    Cause.NETWORK: ("could not be reached", "Check the connection and its base_url."),
+    Cause.TIMEOUT: ("took too long", "Try again, or raise its time limits."),
+    Cause.CONTEXT_OVERFLOW: ("found the request too long", "Send less, use /new, or set its context_tokens."),
+    Cause.MODEL_NOT_FOUND: ("has no such model", "Choose one from `nimbus models`."),
+    Cause.BAD_REQUEST: ("refused the request", "The trace shows what was sent."),
+    Cause.REFUSAL: ("declined to answer", "Put it another way."),
+    Cause.CONTRACT: ("gave no usable answer", "Try again, or choose a stronger model."),
+}
+
+
+def happened(cause: Cause) -> str:
+    return _WORDS[cause][0]
+
+
+def explain(errors: Sequence[HostError], closing: str = "") -> str:
+    lines = (
+        f"- {e.provider} {e.model and f'({e.model}) '}{happened(e.cause)}: {e.message.rstrip('.')}. {_WORDS[e.cause][1]}"
+        for e in errors
+    )
+    return "\n".join(["No model could finish this.", *lines]) + (closing and f"\n\n{closing}")

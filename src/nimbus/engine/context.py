@@ -1,0 +1,113 @@
+"""Gathers what one person's turn may show the model."""
+
+import asyncio
+from dataclasses import replace
+
+from nimbus.core.errors import Refused
+from nimbus.core.hosts import Dialect, Host
+from nimbus.core.inbound import Inbound
+from nimbus.core.people import Actor, Role
+from nimbus.core.settings import Settings
+from nimbus.core.transcript import Image, Json
+from nimbus.engine.hooks import Hooks
+from nimbus.engine.parts import Parts
+from nimbus.prompt.context import Context, Line, Named
+from nimbus.providers.defaults import known
+from nimbus.store import messages, notes
+from nimbus.store.chats import Chat
+from nimbus.store.messages import Message
+from nimbus.store.notes import NoteKind
+from nimbus.tools.files import opened
+from nimbus.tools.tool import Caller
+from nimbus.wire.exchange import Connector, ConnectorKind
+
+MODELS_SHOWN = 8
+
+
+def line_of(message: Message) -> Line:
+    files = "".join(f"\n(attached: {f['project']}/{f['name']})" for f in message.data.get("attachments", ()))
+    return Line(message.role, message.text + files, message.data.get("speaker", ""))
+
+
+def connectors_for(settings: Settings, host: Host, actor: Actor) -> tuple[Connector, ...]:
+    """A remote MCP server acts in the owner's name with no approval, so only an admin's own turn carries it."""
+    if not settings.connectors or not known(host.provider).connectors:
+        return ()
+    trusted = actor.role is Role.ADMIN and not actor.in_group
+    return tuple(
+        Connector(ConnectorKind(c.kind), name, c.url, c.token.get_secret_value(), c.connector_id)
+        for name, c in settings.connectors.items()
+        if host.provider in (c.providers or [host.provider])
+        and (c.kind != "mcp" or (trusted and (c.connector_id if host.dialect is Dialect.MISTRAL else c.url)))
+    )
+
+
+async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, caller: Caller) -> Context:
+    settings, read = parts.config.settings, parts.db.read
+    if settings.turn.tool_loop:
+        await parts.registry.ready()
+    tools = parts.registry.permitted(caller) if settings.turn.tool_loop else []
+    window = messages.window(read, chat.person, chat.chat, chat.window_after, settings.turn.prompt_bytes)
+    left = notes.waiting(read, chat.person, chat.chat)
+    fields: Json = await _attachments(parts, inbound) if inbound.attachments else {}
+    for source in hooks.sources:
+        fields |= await source(inbound)
+    context = Context(
+        inbound,
+        parts.local_time(),
+        name=settings.assistant.name,
+        directive=settings.assistant.directive,
+        tools=tuple(tool.spec for tool in tools if tool.listed),
+        capabilities=_capabilities(parts, inbound.actor),
+        summary=chat.summary,
+        window=tuple(map(line_of, window)),
+        running_memory=chat.running_memory,
+        notes=tuple(note.text for note in left if note.kind == NoteKind.ACTION),
+        providers=tuple(parts.router.priority(subagent=True)),
+        models=_models(parts),
+        connectors=_connectors(parts, inbound.actor),
+    )
+    return replace(context, **fields)
+
+
+def _capabilities(parts: Parts, actor: Actor) -> tuple[str, ...]:
+    folders = parts.library.folders(actor).values()
+    granted = ", ".join(f"{folder.project}{'' if folder.editable else ' (read-only)'}" for folder in folders)
+    return (
+        "You have no hardware of your own: the web app shows your light ring and plays your speech.",
+        f"Files are kept as project/name.{granted and f' These projects are real folders: {granted}.'}",
+    )
+
+
+def _models(parts: Parts) -> tuple[Named, ...]:
+    chosen: dict[str, list[str]] = {}
+    for host in (*parts.router.hosts(), *parts.router.hosts(subagent=True)):
+        chosen.setdefault(host.provider, []).append(host.model or "default")
+    for provider, models in chosen.items():
+        models += [
+            m.id for m in parts.router.catalog.of(provider).models if m.usable and "subagent" in m.roles
+        ]
+    return tuple(
+        Named(name, ", ".join(list(dict.fromkeys(ids))[:MODELS_SHOWN])) for name, ids in chosen.items()
+    )
+
+
+def _connectors(parts: Parts, actor: Actor) -> tuple[str, ...]:
+    lines = {}
+    for host in (*parts.router.hosts(), *parts.router.hosts(subagent=True)):
+        if carried := connectors_for(parts.config.settings, host, actor):
+            when = " (for sub-agents, and when the tool loop is off)" * (host.dialect is Dialect.MISTRAL)
+            lines[host.provider] = f"{host.provider}: {', '.join(c.name for c in carried)}{when}"
+    return tuple(lines.values())
+
+
+async def _attachments(parts: Parts, inbound: Inbound) -> Json:
+    reach, files, images = parts.library.of(inbound.actor), [], list[Image]()
+    for ref in inbound.attachments:
+        try:
+            file = await asyncio.to_thread(opened, reach, ref)
+            files.append(Named(str(ref), parts.config.secrets.hide(file.text) or "(empty)"))
+            images += file.images
+        except (Refused, OSError) as why:
+            files.append(Named(str(ref), f"It could not be read. {why}"))
+    return {"attachments": tuple(files), "images": tuple(images)}

@@ -1,0 +1,74 @@
+"""A run's steps on their way to the store. What a `flush` has returned from survives a crash."""
+
+import logging
+from collections.abc import Callable
+from typing import TypeVar
+
+from nimbus.core.steps import Answered, Step, Stumbled
+from nimbus.engine.parts import Parts
+from nimbus.engine.progress import Progress
+from nimbus.store import steps, usage
+from nimbus.store.db import Transaction
+from nimbus.store.faults import StorageError
+
+T = TypeVar("T")
+RETRY_SECONDS = 2
+log = logging.getLogger(__name__)
+
+
+class Journal:
+    def __init__(self, parts: Parts, person: int, account: usage.Account, *, kept: bool = True) -> None:
+        """One that is not `kept` stores only what was spent."""
+        self._parts, self._person, self._account, self._kept = parts, person, account, kept
+        self._unsaved: list[steps.Entry] = []
+        self._writes: list[Callable[[Transaction], object]] = []
+        self.on_stall: Callable[[str], None] = lambda why: None
+        self.progress = Progress()
+        self.entries = steps.read(parts.db.read, person, account.run) if kept else []
+        for _, step in self.entries:
+            self.progress.take(step)
+
+    def record(self, step: Step) -> None:
+        entry = (self._parts.clock.now(), step)
+        self.progress.take(step)
+        self.entries.append(entry)
+        self._unsaved.append(entry)
+
+    def also(self, write: Callable[[Transaction], object]) -> None:
+        """Commit this with the next flush."""
+        self._writes.append(write)
+
+    async def flush(self) -> None:
+        if self._unsaved or self._writes:
+            await self.commit(lambda tx: None)
+
+    async def commit(self, work: Callable[[Transaction], T]) -> T:
+        """Flush, and do `work` in the same transaction. It outwaits a full disk or a locked database."""
+        entries, writes, self._unsaved, self._writes = self._unsaved, self._writes, [], []
+
+        def together(tx: Transaction) -> T:
+            if self._kept:
+                steps.append(tx, self._person, self._account.run, entries)
+            for at, step in entries:
+                self._bill(tx, step, at)
+            for write in writes:
+                write(tx)
+            return work(tx)
+
+        stalled = False
+        while True:
+            try:
+                return await self._parts.db.write(together)
+            except StorageError as why:
+                if not stalled:
+                    log.error("%s The work is held until it can be stored.", why)
+                    self.on_stall(str(why))
+                stalled = True
+                await self._parts.clock.sleep(RETRY_SECONDS)
+
+    def _bill(self, tx: Transaction, step: Step, at: float) -> None:
+        match step:
+            case Answered(round_, _, dollars):
+                usage.add(tx, self._account, round_.provider, round_.model, round_.usage, dollars, at)
+            case Stumbled() if step.usage:
+                usage.add(tx, self._account, step.provider, step.model, step.usage, step.dollars, at)

@@ -1,0 +1,71 @@
+"""The tool loop. It knows no provider and no tool."""
+
+from collections.abc import Awaitable, Callable
+
+from nimbus.core.contract.unwrap import reply_in, unwrap
+from nimbus.core.failures import Cause
+from nimbus.core.hosts import Host
+from nimbus.core.steps import GaveUp, Returned
+from nimbus.core.transcript import Call, Mode, Prompt, Result
+from nimbus.core.turn import Turn
+from nimbus.engine.causes import explain
+from nimbus.engine.failover import Failover
+from nimbus.engine.job import Halt, Job
+from nimbus.engine.journal import Journal
+from nimbus.engine.parts import Parts
+from nimbus.engine.step import Ask, Fail, Finish, Reject, Run, next_step
+from nimbus.prompt.budget import result_limits
+from nimbus.prompt.rounds import results_size
+from nimbus.store.usage import Account
+from nimbus.wire.profiles import profile
+
+RunCalls = Callable[[tuple[Call, ...], Host, float], Awaitable[None]]
+LAST_SHARE = 0.1  # of the time, and of the room for results, is kept for the forced last round
+CALL_FLOOR_SECONDS = 1
+
+
+async def drive(parts: Parts, journal: Journal, job: Job, run_calls: RunCalls) -> Turn:
+    """Carries a run from wherever its journal stands to its end. Raises `Halt` if it fails."""
+    progress, failover = journal.progress, Failover(parts, journal, job)
+    while True:
+        host = await failover.host()
+        full = results_size(progress.shown) > result_limits(host)[1] * (1 - LAST_SHARE)
+        spent = failover.seconds_left < job.seconds * LAST_SHARE or (full and profile(host).binds_thinking)
+        match next_step(progress.rounds, job.contract, job.max_rounds, spent):
+            case Ask() as step:
+                if why := job.gate():
+                    raise Halt(why)
+                await failover.ask(step)
+            case Run(calls):
+                job.live.reset()
+                await run_calls(calls, host, max(failover.seconds_left, CALL_FLOOR_SECONDS))
+            case Reject(calls, why):
+                for call in calls:
+                    journal.record(Returned(Result(call.id, why, failed=True)))
+            case Finish(turn):
+                return turn
+            case Fail(why):
+                # No other host is tried: one that answers badly has not failed.
+                journal.record(GaveUp(host.provider, host.model, Cause.CONTRACT, why))
+                raise Halt(explain(progress.errors))
+
+
+async def complete(
+    parts: Parts, account: Account, prompt: Prompt, first: str = "", max_tokens: int | None = None
+) -> str:
+    """One answer in prose, with the usual retries and failover. Raises `Halt`."""
+
+    async def compose(host: Host, mode: Mode, limit: int, switched: str) -> Prompt:
+        return prompt
+
+    async def no_tools(calls: tuple[Call, ...], host: Host, seconds: float) -> None:
+        raise Halt("The model called a tool where none was offered.")
+
+    journal = Journal(parts, account.person, account, kept=False)
+    seconds = parts.config.settings.turn.deadline_seconds
+    job = Job(compose, seconds, contract=False, first=first, max_tokens=max_tokens)
+    try:
+        text = (await drive(parts, journal, job, no_tools)).reply
+    finally:
+        await journal.flush()
+    return text if (reply := reply_in(unwrap(text))) is None else reply

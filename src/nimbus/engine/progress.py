@@ -1,0 +1,72 @@
+"""Where a run stands, worked out from its journal. A fresh run and a resumed one are the same to it."""
+
+from dataclasses import dataclass, field, replace
+
+from nimbus.core.outcome import HostError, Outcome, ServedBy, Spend, Status
+from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Returned, Started, Step, Stumbled
+from nimbus.core.transcript import FINISH, Prompt, Round, Transcript
+from nimbus.prompt.rounds import fold_rounds
+
+
+@dataclass(slots=True)
+class Progress:
+    prompted: Prompted | None = None
+    rounds: tuple[Round, ...] = ()
+    shown: tuple[Round, ...] = ()  # the same, with old results folded
+    rewritten: bool = False
+    started: set[str] = field(default_factory=set)
+    served_by: ServedBy | None = None
+    errors: tuple[HostError, ...] = ()
+    notices: tuple[str, ...] = ()
+    spend: Spend = Spend()
+    seconds: float = 0
+
+    def take(self, step: Step) -> None:
+        match step:
+            case Prompted():
+                self.prompted, self.rewritten = step, bool(self.rounds)
+            case Answered(round_, seconds, dollars):
+                self.rounds, self.shown = (*self.rounds, round_), (*self.shown, round_)
+                fallback = bool(self.prompted and self.prompted.fallback)
+                self.served_by = ServedBy(round_.provider, round_.model, fallback)
+                self.spend = self.spend.plus(round_.usage, dollars)
+                self.seconds += seconds
+            case Stumbled():
+                self.spend = self.spend.plus(step.usage, step.dollars) if step.usage else self.spend
+                self.seconds += step.seconds
+            case GaveUp(provider, model, cause, message):
+                self.errors += (HostError(provider, model, cause, message),)
+            case Started(call_id):
+                self.started.add(call_id)
+            case Returned(result, seconds):
+                newest = replace(self.rounds[-1], results=(*self.rounds[-1].results, result))
+                self.rounds, self.shown = (*self.rounds[:-1], newest), (*self.shown[:-1], newest)
+                self.seconds += seconds
+            case Folded(room):
+                self.shown, self.rewritten = fold_rounds(self.shown, room), True
+            case Noticed(text):
+                self.notices += (text,)
+
+    @property
+    def prompt(self) -> Prompt:
+        assert self.prompted, "a run is prompted before it asks"
+        return self.prompted.prompt
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript(self.prompt, self.shown, self.rewritten)
+
+    @property
+    def tool_calls(self) -> int:
+        return sum(call.name != FINISH for round_ in self.rounds for call, _ in round_.exchanges)
+
+    @property
+    def outside(self) -> bool:
+        """Whether a result, ours or a provider's own, has brought in outside text."""
+        hosted = (str(item.get("type")) for round_ in self.rounds for item in round_.native)
+        ours = (result.outside for round_ in self.rounds for result in round_.results)
+        return any(ours) or any(kind.startswith(("web_search", "mcp_", "server_tool")) for kind in hosted)
+
+    def outcome(self, turn: str, chat: str, status: Status, reply: str, ask: str = "") -> Outcome:
+        told = (self.served_by, self.notices, self.errors, self.tool_calls, self.spend)
+        return Outcome(turn, chat, status, reply, ask, *told)

@@ -1,0 +1,120 @@
+"""What a run does next. Pure, so that a fresh turn, an approved one and a resumed one share one path."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from nimbus.core.contract.parse import ContractError, parse_turn
+from nimbus.core.contract.unwrap import is_prose, reply_in, split_thinking, unwrap
+from nimbus.core.transcript import FINISH, Call, Round, Stop
+from nimbus.core.turn import Turn
+
+REPEATS = 3
+ANSWER_NOW = "Call no more tools. Give your final answer now, and say what is left undone."
+REPEATING = "You have made the same call with the same result three times. Do something else, or answer."
+CUT_OFF = "Your answer hit the output limit and was discarded. Think less, and answer more briefly."
+USE_CONTRACT = f"Give your answer as {FINISH}, with reply, memory and ask."
+SAY_SOMETHING = "You wrote nothing. Give your answer."
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    note: str = ""
+    last: bool = False
+    roomy: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    calls: tuple[Call, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """Answer these calls with an error, and run none."""
+
+    calls: tuple[Call, ...]
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finish:
+    turn: Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Fail:
+    why: str
+
+
+Next = Ask | Run | Reject | Finish | Fail
+
+
+def next_step(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent: bool) -> Next:
+    """`spent` is true when the time or the room for results has run out."""
+    if not rounds:
+        return Ask(last=max_rounds == 0)
+    newest = rounds[-1]
+    repeats = _repeats(rounds)
+    last = newest.last or spent or len(rounds) >= max_rounds or repeats > REPEATS
+    if newest.stop is Stop.LENGTH:
+        if any(earlier.stop is Stop.LENGTH for earlier in rounds[:-1]):
+            return Fail("It hit its output limit twice before it had finished an answer.")
+        return Ask(CUT_OFF, last, roomy=True)
+    ending = next((call for call in newest.calls if contract and call.name == FINISH), None)
+    work = [call for call in newest.calls if not (contract and call.name == FINISH)]
+    if work or newest.stop is Stop.PAUSE:
+        if not newest.last:
+            return _after_work(newest, contract, last, repeats)
+        if not ending:
+            return Fail(f"It was still calling tools at the limit ({_limit(max_rounds, spent, repeats)}).")
+    if ending:
+        return _read(ending.arguments, rounds, last)
+    if contract and not is_prose(newest.text):
+        return _read(unwrap(newest.text), rounds, last)
+    prose = split_thinking(newest.text)[1]
+    note = USE_CONTRACT if contract else SAY_SOMETHING
+    if (not prose or (contract and newest.forced)) and all(round_.note != note for round_ in rounds):
+        return Ask(note, last)
+    prose = prose or next(
+        (r.text for r in reversed(rounds) if not r.calls and r.stop is Stop.END and r.text), ""
+    )
+    prose = split_thinking(prose)[1]
+    return Finish(Turn(prose)) if prose else Fail("It answered with nothing, twice.")
+
+
+def _after_work(newest: Round, contract: bool, last: bool, repeats: int) -> Next:
+    if early := tuple(call for call in newest.unanswered if contract and call.name == FINISH):
+        return Reject(early, f"Not accepted. Read the other results first, then call {FINISH} alone.")
+    if newest.unanswered:
+        return Run(newest.unanswered)
+    return Ask(ANSWER_NOW if last else REPEATING if repeats == REPEATS else "", last)
+
+
+def _read(written: str, rounds: tuple[Round, ...], last: bool) -> Next:
+    try:
+        return Finish(parse_turn(written))
+    except ContractError as error:
+        problem = f"That was not a valid turn ({error})."
+    if any(round_.note == USE_CONTRACT for round_ in rounds):
+        # It has had its second chance. A whole reply is still worth more than an error.
+        reply = reply_in(written)
+        return Finish(Turn(reply)) if reply else Fail(problem)
+    return Reject(rounds[-1].unanswered, problem) if rounds[-1].unanswered else Ask(USE_CONTRACT, last)
+
+
+def _repeats(rounds: tuple[Round, ...]) -> int:
+    """In how many rounds a call of the newest has been made with the same result."""
+
+    def exchanges(round_: Round) -> set[tuple[str, str, str]]:
+        return {
+            (c.name, c.arguments, r.text.replace(r.tag, "") if r.tag else r.text) for c, r in round_.exchanges
+        }
+
+    seen = Counter(exchange for round_ in rounds for exchange in exchanges(round_))
+    return max((seen[exchange] for exchange in exchanges(rounds[-1])), default=0)
+
+
+def _limit(max_rounds: int, spent: bool, repeats: int) -> str:
+    if repeats > REPEATS:
+        return "the same call, again and again"
+    return "time, or room for results" if spent else f"{max_rounds} rounds"

@@ -1,0 +1,202 @@
+"""One turn, from its stored message to its committed outcome."""
+
+import asyncio
+import logging
+from dataclasses import replace
+
+from nimbus.core.events import Event
+from nimbus.core.hosts import Host
+from nimbus.core.outcome import Outcome, Status
+from nimbus.core.people import Role
+from nimbus.core.steps import Noticed, Remarked
+from nimbus.core.transcript import Json, Mode, Prompt
+from nimbus.core.turn import Turn
+from nimbus.engine import speaking
+from nimbus.engine.calls import Calls, Parked
+from nimbus.engine.context import connectors_for, gather
+from nimbus.engine.hooks import Ending, Hooks
+from nimbus.engine.job import Halt, Job
+from nimbus.engine.journal import Journal
+from nimbus.engine.live import Live
+from nimbus.engine.loop import drive
+from nimbus.engine.parts import Parts
+from nimbus.prompt import budget
+from nimbus.prompt.compose import compose
+from nimbus.prompt.context import Context
+from nimbus.store import approvals, chats, messages, notes, people, steps, turns
+from nimbus.store.db import Transaction
+from nimbus.store.messages import Kind, Message
+from nimbus.store.turns import StoredTurn, TraceState
+from nimbus.store.usage import Account
+from nimbus.tools.tool import Caller
+
+MAX_RESUMES = 3
+SAID_BYTES = 32_768  # of the chat, in which an address counts as given by the person
+GAVE_UP = (
+    f"Nimbus stopped {MAX_RESUMES + 1} times during this turn, so it was given up. Send it again to retry."
+)
+log = logging.getLogger(__name__)
+
+
+class TurnRun:
+    def __init__(self, parts: Parts, hooks: Hooks, stored: StoredTurn) -> None:
+        self._parts, self._hooks, self._stored, self.id = parts, hooks, stored, stored.id
+        speaker = people.actor(parts.db.read, stored.inbound.actor.speaker)  # the role may have changed since
+        actor = replace(stored.inbound.actor, role=speaker.role if speaker else Role.UNKNOWN)
+        self.inbound = inbound = replace(stored.inbound, actor=actor)
+        self._chat = chats.get(parts.db.read, actor.person, inbound.chat)
+        self._caller = Caller(actor, inbound.chat, self.id, not inbound.attended, inbound.has_outside_text)
+        self._context: Context | None = None
+        self._work: asyncio.Task[Turn] | None = None
+        self._notes_read = 0
+        self._fold_due = self.stopped = False
+        self.journal = Journal(
+            parts, actor.person, Account(actor.speaker, self.id, inbound.chat, inbound.source)
+        )
+        self.live = Live(self._emit, self._keep)
+
+    def stop(self) -> None:
+        self.stopped = True
+        if self._work:
+            self._work.cancel()
+
+    async def run(self) -> Outcome:
+        self._emit("started", {"origin": self.inbound.origin})
+        self._work = asyncio.create_task(self._drive())
+        try:
+            return await self._finish(Status.OK, await self._work)
+        except Parked as parked:
+            return await self._park(parked)
+        except Halt as why:
+            return await self._finish(Status.FAILED, reply=str(why))
+        except asyncio.CancelledError:
+            if not self.stopped or (task := asyncio.current_task()) is None or task.cancelling():
+                raise  # the service is ending, and the turn resumes with it
+            return await self._finish(Status.STOPPED, reply=self.live.shown or "Stopped.")
+        except Exception as why:
+            log.exception("The turn %s failed", self.id)
+            reply = f"Nimbus hit a fault of its own ({type(why).__name__}). Its log has the details."
+            return await self._finish(Status.FAILED, reply=reply)
+
+    async def _drive(self) -> Turn:
+        parts, inbound, settings = self._parts, self.inbound, self._parts.config.settings
+        if self.stopped:
+            raise asyncio.CancelledError
+        if self._stored.resumes > MAX_RESUMES:
+            raise Halt(GAVE_UP)
+        if self._stored.resumes and self.journal.entries:
+            self.journal.record(Remarked("Resumed from the stored transcript."))
+        job = Job(
+            self._compose,
+            settings.turn.deadline_seconds,
+            settings.turn.max_rounds,
+            use_tools=settings.turn.tool_loop,
+            first=inbound.model or self._chat.model,
+            cache_key=f"nimbus-{inbound.actor.person}",
+            connectors=lambda host: connectors_for(settings, host, inbound.actor),
+            gate=self._gate,
+            on_overflow=self._fold_soon,
+            live=self.live,
+        )
+        return await drive(
+            parts, self.journal, job, Calls(parts, self.journal, self._caller, self.live, self._said).run
+        )
+
+    def _gate(self) -> str:
+        if self.inbound.actor.role is Role.UNKNOWN:
+            return "You no longer have access to this assistant."
+        reasons = (gate(self.inbound) for gate in self._hooks.gates)
+        return self._parts.budgets.of_person(self.inbound.actor.speaker) or next(filter(None, reasons), "")
+
+    def _said(self) -> list[str]:
+        window = messages.window(self._parts.db.read, self._chat.person, self._chat.chat, 0, SAID_BYTES)
+        return [self.inbound.text, *(message.text for message in window if message.role == "user")]
+
+    async def _compose(self, host: Host, mode: Mode, limit: int, switched: str) -> Prompt:
+        parts, chat = self._parts, self._chat
+        if self._context is None:
+            if left := notes.waiting(parts.db.read, chat.person, chat.chat):
+                self._notes_read = left[-1].id
+            self._context = await gather(parts, self._hooks, self.inbound, chat, self._caller)
+        prompt = compose(
+            replace(self._context, switched=switched) if switched else self._context, host, mode, limit
+        )
+        if budget.crowded(prompt, limit):
+            self._fold_soon()
+        return prompt
+
+    def _fold_soon(self) -> None:
+        self._fold_due = True
+
+    async def _park(self, parked: Parked) -> Outcome:
+        names = ", ".join(plan.tool.name for plan in parked.waiting if plan.tool)
+        outcome = self._outcome(Status.WAITING, f"Waiting for your approval of {names}.")
+
+        def commit(tx: Transaction) -> None:
+            asked = approvals.of_calls(tx, self.id)
+            for plan in parked.waiting:
+                if plan.tool and plan.call.id not in asked:
+                    request = (plan.call.id, plan.tool.name, plan.arguments or {}, plan.question)
+                    self._parts.asking.add(tx, parked.caller, approvals.CALL, *request)
+            turns.park(tx, outcome)
+
+        await self.journal.commit(commit)
+        return outcome
+
+    async def _finish(self, status: Status, turn: Turn | None = None, reply: str = "") -> Outcome:
+        if turn and not (turn.reply.strip() or turn.ask.strip()) and self.inbound.attended:
+            self.journal.record(Noticed("The model ended its turn without a reply."))
+        outcome = self._outcome(status, turn.reply if turn else reply, turn.ask if turn else "")
+        progress, now = self.journal.progress, self._parts.clock.now()
+        prompt = progress.prompted.prompt if progress.prompted else None
+        ending = Ending(self.inbound, outcome, turn, prompt, self._caller.outside or progress.outside, now)
+
+        def commit(tx: Transaction) -> None:
+            # One transaction, so a crash cannot keep a reply and lose its delivery or its effects.
+            speaking.answer(tx, self.inbound, outcome, now, aside=status is not Status.OK)
+            self._carry_over(tx, turn)
+            for effect in self._hooks.effects:
+                try:
+                    with tx.savepoint():
+                        effect(tx, ending)
+                except Exception:
+                    log.exception("An effect of the turn %s failed", self.id)
+            self._close(tx, outcome)
+
+        await self.journal.commit(commit)
+        self.live.settle(outcome.reply if turn or status is Status.STOPPED else "")
+        for observer in self._hooks.observers:
+            observer(outcome, list(self.journal.entries))
+        return outcome
+
+    def _carry_over(self, tx: Transaction, turn: Turn | None) -> None:
+        person, chat = self._chat.person, self._chat.chat
+        if turn and self._notes_read:
+            notes.clear(tx, person, chat, self._notes_read)
+        if turn and turn.memory.strip():
+            chats.update(tx, person, chat, running_memory=self._parts.config.secrets.hide(turn.memory))
+        if self._fold_due:
+            chats.mark_fold_due(tx, person, chat)
+
+    def _close(self, tx: Transaction, outcome: Outcome) -> None:
+        if self._parts.config.settings.trace.record:
+            turns.close(tx, outcome, TraceState.KEPT, steps.weight(tx, self.id))
+            tx.notify("traces")
+        else:
+            steps.delete(tx, self.id)
+            turns.close(tx, outcome, TraceState.OFF)
+
+    def _outcome(self, status: Status, reply: str, ask: str = "") -> Outcome:
+        hide = self._parts.config.secrets.hide
+        return self.journal.progress.outcome(self.id, self.inbound.chat, status, hide(reply), hide(ask))
+
+    def _emit(self, type: str, data: Json) -> None:
+        self._parts.bus.publish(Event(type, self._chat.person, self._chat.chat, self.id, data))
+
+    def _keep(self, kind: Kind, text: str, data: Json) -> None:
+        if self._parts.config.settings.trace.record:
+            role = "tool" if kind is Kind.TOOL_RESULT else "assistant"
+            row = Message(
+                self._chat.person, self._chat.chat, self.id, kind, role, text, self._parts.clock.now(), data
+            )
+            self.journal.also(lambda tx: messages.add(tx, row))
