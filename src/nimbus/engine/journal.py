@@ -22,7 +22,7 @@ class Journal:
         self._parts, self._person, self._account, self._kept = parts, person, account, kept
         self._unsaved: list[steps.Entry] = []
         self._writes: list[Callable[[Transaction], object]] = []
-        self.on_stall: Callable[[str], None] = lambda why: None
+        self.on_stall: Callable[[str], object] = lambda why: None
         self.progress = Progress()
         self.entries = steps.read(parts.db.read, person, account.run) if kept else []
         for _, step in self.entries:

@@ -66,3 +66,13 @@ def mark_fold_due(tx: Transaction, person: int, chat: str) -> None:
 def delete(tx: Transaction, person: int, chat: str) -> bool:
     """Its messages, turns, traces and results go with it."""
     return bool(tx.run("DELETE FROM chats WHERE person = ? AND chat = ?", person, chat))
+
+
+def due_for_fold(db: Reader) -> list[tuple[int, str]]:
+    return [(person, chat) for person, chat in db.all("SELECT person, chat FROM chats WHERE fold_due")]
+
+
+def advance(tx: Transaction, person: int, chat: str, summary: str, was_after: int, now_after: int) -> bool:
+    """False if the window has moved since the fold began."""
+    sql = "UPDATE chats SET summary = ?, window_after = ? WHERE person = ? AND chat = ? AND window_after = ?"
+    return bool(tx.run(sql, summary, now_after, person, chat, was_after))

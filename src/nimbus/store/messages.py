@@ -113,3 +113,22 @@ def from_row(row: Row) -> Message:
     id, person, chat, turn, kind, role, aside, at, data, text, clipped = row[:11]
     details = {} if data == "{}" else json.loads(data)
     return Message(person, chat, turn, Kind(kind), role, text, at, details, bool(aside), id, bool(clipped))
+
+
+def settled(db: Reader, person: int, chat: str, after: int) -> list[Message]:
+    """The conversation since `after`, up to the first message that is still to be answered."""
+    sql = f"""SELECT {COLUMNS} FROM messages
+              WHERE person = ?1 AND chat = ?2 AND id > ?3 AND id < ?4 AND kind = 'message' AND NOT aside ORDER BY id"""
+    first_open = db.value(
+        "SELECT min(id) FROM turns WHERE person = ? AND chat = ? AND state = 'open' AND lane = 'model'",
+        person,
+        chat,
+    )
+    return [
+        from_row(row)
+        for row in db.all(sql, person, chat, after, row_id(first_open) if first_open else NEWEST)
+    ]
+
+
+def last_id(db: Reader, person: int, chat: str) -> int:
+    return db.value("SELECT max(id) FROM messages WHERE person = ? AND chat = ?", person, chat) or 0

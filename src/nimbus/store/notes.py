@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from nimbus.store import chats
+from nimbus.store.approvals import Approval
 from nimbus.store.db import Reader, Transaction
 
 
@@ -29,3 +31,10 @@ def waiting(db: Reader, person: int, chat: str) -> list[Note]:
 
 def clear(tx: Transaction, person: int, chat: str, up_to: int) -> None:
     tx.run("DELETE FROM notes WHERE person = ? AND chat = ? AND id <= ?", person, chat, up_to)
+
+
+def tell_verdict(tx: Transaction, approval: Approval) -> None:
+    """For a request that no turn was waiting on."""
+    if chats.get(tx, approval.person, approval.chat).updated:
+        text = f"Your {approval.tool} of {approval.subject} was {approval.state}. {approval.reason}"
+        add(tx, approval.person, approval.chat, text.strip())

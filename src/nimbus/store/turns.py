@@ -175,8 +175,8 @@ def several(db: Reader, person: int, ids: Iterable[str]) -> list[StoredTurn]:
     return [_stored(row) for row in db.all(sql, dump(list(ids)), person)]
 
 
-def previous(db: Reader, person: int, chat: str, turn: str) -> str | None:
-    """The chat's last turn before this one that has a trace."""
+def previous(db: Reader, person: int, chat: str, turn: str = "n") -> str | None:
+    """The chat's last turn that has a trace, before this one or at all (every id sorts before "n")."""
     sql = """SELECT id FROM turns WHERE +person = ? AND +chat = ? AND id < ? AND state = 'closed' AND trace = 'kept'
              ORDER BY id DESC LIMIT 1"""
     found: str | None = db.value(sql, person, chat, turn)

@@ -106,7 +106,7 @@ def _lean(node: Json, definitions: Json) -> Json:
         return _lean(definitions[node["$ref"].rpartition("/")[2]], definitions)
     if len(options := [o for o in node.get("anyOf", ()) if o.get("type") != "null"]) == 1:
         return _lean(options[0], definitions)
-    lean = {key: node[key] for key in ("type", "enum", "anyOf", "required") if key in node}
+    lean: Json = {key: node[key] for key in ("type", "enum", "anyOf", "required") if key in node}
     if "items" in node:
         lean["items"] = _lean(node["items"], definitions)
     if "properties" in node:

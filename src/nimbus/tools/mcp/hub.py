@@ -104,7 +104,7 @@ class Hub:
             run=partial(self._run, server, listed),
             read_only=listed.read_only,
             role=Role(server.settings.role),
-            private=server.settings.role != Role.GUEST,
+            private=server.settings.role != "guest",
             outside=True,
             essential=True,
             listed=offered,

@@ -1,0 +1,104 @@
+"""The slash commands that act on a chat."""
+
+from nimbus.core.inbound import Inbound
+from nimbus.engine import traces
+from nimbus.engine.actions import choose_model
+from nimbus.engine.commands import Commands, Reply
+from nimbus.engine.fold import Folds
+from nimbus.engine.inbox import Inbox
+from nimbus.engine.parts import Parts
+from nimbus.store import approvals, chats, jobs, messages, notes, turns, usage
+from nimbus.store.db import Transaction
+
+
+class ChatCommands:
+    def __init__(self, parts: Parts, inbox: Inbox, folds: Folds) -> None:
+        self._parts, self._inbox, self._folds = parts, inbox, folds
+
+    def join(self, commands: Commands) -> None:
+        commands.add("new", "Start afresh; history and long-term memory stay", self._new)
+        commands.add("stop", "Stop the turn that is running", self._stop)
+        commands.add("status", "Show what is running and waiting", self._status)
+        commands.add(
+            "model",
+            "Show this chat's model, or set it: /model openai/gpt-6-luna, /model default",
+            self._model,
+        )
+        commands.add("usage", "Show this month's tokens and cost", self._usage)
+        commands.add("compact", "Fold older messages into the summary now", self._compact)
+        commands.add("trace", "Sum up the last turn's trace", self._trace)
+
+    async def _new(self, inbound: Inbound, argument: str) -> Reply:
+        where = (inbound.actor.person, inbound.chat)
+
+        def clear(tx: Transaction) -> str:
+            chats.update(
+                tx,
+                *where,
+                summary="",
+                running_memory="",
+                fold_due=0,
+                window_after=messages.last_id(tx, *where),
+            )
+            notes.clear(tx, *where, messages.NEWEST)
+            return "Starting afresh. The history and long-term memory are kept."
+
+        return clear
+
+    async def _stop(self, inbound: Inbound, argument: str) -> str:
+        return (
+            "Stopped."
+            if await self._inbox.stop(inbound.actor.person, inbound.chat)
+            else "Nothing is running."
+        )
+
+    async def _status(self, inbound: Inbound, argument: str) -> str:
+        read, actor = self._parts.db.read, inbound.actor
+        hosts = self._parts.router.hosts(first=chats.get(read, actor.person, inbound.chat).model)
+        running = self._inbox.running.get((actor.person, inbound.chat))
+        models = (f"{host}{' (cooling down)' * bool(self._parts.cooldowns.of(host))}" for host in hosts)
+        return "\n".join(
+            [
+                f"- Models: {', '.join(models) or 'none is set up'}",
+                f"- This chat: {f'answering {running.id}' if running else 'idle'}",
+                f"- Sub-agents: {len(jobs.live(read, actor.person))}",
+                f"- Waiting for your approval: {len(approvals.pending(read, actor.speaker))}",
+            ]
+        )
+
+    async def _model(self, inbound: Inbound, target: str) -> Reply:
+        where = (inbound.actor.person, inbound.chat)
+        if not target:
+            hosts = self._parts.router.hosts(first=chats.get(self._parts.db.read, *where).model)
+            others = ", ".join(map(str, hosts[1:]))
+            return (
+                f"This chat uses {hosts[0]}{others and f', then {others}'}."
+                if hosts
+                else "No model is set up."
+            )
+
+        def choose(tx: Transaction) -> str:
+            if target == "default":
+                chats.update(tx, *where, model="")
+                return "This chat follows the priority list again."
+            return f"This chat now uses {choose_model(self._parts, tx, *where, target)}."
+
+        return choose
+
+    async def _usage(self, inbound: Inbound, argument: str) -> str:
+        spent = usage.this_month(self._parts.db.read, self._parts.clock.now(), person=inbound.actor.speaker)
+        return f"This month you have used {spent.tokens:,} tokens, at ${spent.dollars:,.4f} where the price is known."
+
+    async def _compact(self, inbound: Inbound, argument: str) -> str:
+        count = await self._folds.fold(inbound.actor.person, inbound.chat)
+        return (
+            f"Folded {count} messages into the summary." if count else "There is nothing old enough to fold."
+        )
+
+    async def _trace(self, inbound: Inbound, turn: str) -> str:
+        read, person = self._parts.db.read, inbound.actor.person
+        turn = turn or turns.previous(read, person, inbound.chat) or ""
+        if not turn:
+            return "This chat has no recorded turn yet."
+        trace = traces.load(read, person, turn)
+        return f"```\n{traces.heading(trace)}\n```\nAll of it: `nimbus trace {trace.run}`, or Turn anatomy in the web app."

@@ -1,0 +1,63 @@
+"""Memory's part in a turn: what is recalled before it, and what is stored with its reply."""
+
+from typing import cast
+
+from nimbus.core.inbound import Inbound
+from nimbus.core.memories import Lifetime
+from nimbus.core.text import one_line, shorten
+from nimbus.core.transcript import Json
+from nimbus.engine.hooks import Ending
+from nimbus.engine.parts import Parts
+from nimbus.memory.recall import Recall
+from nimbus.prompt.context import Recalled
+from nimbus.store import memories, notes, scratchpads
+from nimbus.store.db import Transaction
+from nimbus.store.notes import NoteKind
+from nimbus.tools.memory import MemoryTools
+from nimbus.tools.tool import Caller
+
+QUERY_CHARACTERS = 4000
+
+
+class Remembering:
+    def __init__(self, parts: Parts, recall: Recall, tools: MemoryTools, patience: float = 0) -> None:
+        """`patience` is how long a turn waits for the embedding model, in a process too brief to load it later."""
+        self._parts, self._recall, self._tools, self._patience = parts, recall, tools, patience
+
+    async def source(self, inbound: Inbound) -> Json:
+        parts, person, chat = self._parts, inbound.actor.person, inbound.chat
+        if self._patience and memories.span(parts.db.read, person):
+            await self._recall.meaning.catch_up(seconds=self._patience)
+        found = await self._recall.memories(
+            person,
+            inbound.text[:QUERY_CHARACTERS],
+            parts.config.settings.memory.recall,
+            alive_at=parts.clock.now(),
+        )
+        self._tools.shown[person, chat] = {memory.id for memory, _ in found}
+        results: list[str] = []
+        for note in notes.waiting(parts.db.read, person, chat):
+            if note.kind == NoteKind.MEMORY_QUERY:
+                lines = await self._tools.look_up(person, chat, note.text)
+                results += [f"For {shorten(one_line(note.text), 80)!r}:", *(lines or ["Nothing was found."])]
+        return {
+            "scratchpad": scratchpads.get(parts.db.read, person),
+            "recalled": tuple(Recalled(m.content, percent, self._tools.day(m)) for m, percent in found),
+            "memory_results": tuple(results),
+        }
+
+    def apply(self, tx: Transaction, ending: Ending) -> None:
+        inbound, turn = ending.inbound, ending.turn
+        person, caller = inbound.actor.person, Caller(inbound.actor, inbound.chat, ending.outcome.turn)
+        if turn:
+            for fact in turn.mem_write:
+                if fact.content.strip("\0").strip():
+                    ttl = cast(Lifetime, fact.ttl) or None
+                    self._tools.store(tx, caller, fact.content, fact.importance, fact.permanent, ttl)
+            for query in turn.mem_query:
+                notes.add(tx, person, inbound.chat, query, NoteKind.MEMORY_QUERY)
+            if turn.scratchpad:
+                scratchpads.update(tx, person, turn.scratchpad)
+        if self._parts.config.settings.memory.embeddings != "off":
+            tx.notify("vectors")
+        tx.after_commit(lambda: self._tools.shown.pop((person, inbound.chat), None))

@@ -1,0 +1,75 @@
+"""Tries a recorded turn on another model. No tool runs, and only the spend is stored."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from nimbus.core.errors import Conflict, NotFound
+from nimbus.core.hosts import Host
+from nimbus.core.outcome import Outcome, Status
+from nimbus.core.people import Actor
+from nimbus.core.steps import Returned
+from nimbus.core.transcript import Call, Mode, Prompt, Result
+from nimbus.engine import traces
+from nimbus.engine.job import Halt, Job
+from nimbus.engine.journal import Journal
+from nimbus.engine.loop import drive
+from nimbus.engine.parts import Parts
+from nimbus.engine.progress import Progress
+from nimbus.prompt import blocks
+from nimbus.store.usage import Account
+from nimbus.wire.documents import object_in
+
+NOT_RECORDED = "This is a replay, and the original turn made no such call. Answer with what you have."
+
+
+async def replay(parts: Parts, actor: Actor, turn: str, target: str) -> tuple[Outcome, Outcome]:
+    """The original's outcome, and the replay's."""
+    trace = traces.load(parts.db.read, actor.person, turn)
+    if not trace.outcome or not trace.prompts:
+        raise Conflict("That turn has not finished, or never reached a model.")
+    if not parts.router.host(target):
+        raise NotFound(f"{target[:60]} is not set up. `nimbus models` lists the choices.")
+    original, recorded = trace.prompts[-1], _recorded(trace)
+    journal = Journal(parts, actor.person, Account(actor.speaker, source="replay"), kept=False)
+
+    async def compose(host: Host, mode: Mode, limit: int, switched: str) -> Prompt:
+        if mode is original.mode:
+            return original
+        tools = original.tools if mode in (Mode.TOOLS, Mode.INLINE) else ()
+        how = blocks.tool_list(tools, mode) if tools else "No tools can be called."
+        return replace(original, mode=mode, tools=tools, changing=f"{original.changing}\n\n{how}")
+
+    async def answer_from_record(calls: tuple[Call, ...], host: Host, seconds: float) -> None:
+        for call in calls:
+            earlier = recorded[call.name]
+            found = next((r for arguments, r in earlier if arguments == object_in(call.arguments)), None)
+            journal.record(Returned(replace(found or Result("", NOT_RECORDED, True), call_id=call.id)))
+
+    limits = parts.config.settings.turn
+    job = Job(
+        compose,
+        limits.deadline_seconds,
+        limits.max_rounds,
+        use_tools=bool(original.tools),
+        first=target,
+        pinned=True,
+        gate=lambda: parts.budgets.of_person(actor.speaker),
+    )
+    try:
+        ended = await drive(parts, journal, job, answer_from_record)
+        status, reply, ask = Status.OK, ended.reply, ended.ask
+    except Halt as why:
+        status, reply, ask = Status.FAILED, str(why), ""
+    finally:
+        await journal.flush()
+    return trace.outcome, journal.progress.outcome(trace.run, trace.outcome.chat, status, reply, ask)
+
+
+def _recorded(trace: traces.Trace) -> defaultdict[str, list[tuple[object, Result]]]:
+    progress, recorded = Progress(), defaultdict[str, list[tuple[object, Result]]](list)
+    for _, step in trace.entries:
+        progress.take(step)
+    for round_ in progress.rounds:
+        for call, result in round_.exchanges:
+            recorded[call.name].append((object_in(call.arguments), result))
+    return recorded

@@ -1,0 +1,28 @@
+"""Skills' part in a turn, and what follows the owner's answer to a proposed one."""
+
+from contextlib import suppress
+
+from nimbus.core.errors import NotFound
+from nimbus.core.inbound import Inbound
+from nimbus.core.transcript import Json
+from nimbus.prompt.context import Named
+from nimbus.store import notes
+from nimbus.store.approvals import Approval, Verdict
+from nimbus.store.db import Transaction
+from nimbus.store.skills import SkillStore
+
+
+class Skills:
+    def __init__(self, store: SkillStore) -> None:
+        self._store = store
+
+    async def source(self, inbound: Inbound) -> Json:
+        return {"skills": tuple(Named(s.id, s.description) for s in self._store.approved().skills.values())}
+
+    def settled(self, tx: Transaction, approval: Approval) -> None:
+        with suppress(NotFound):  # the draft was removed by hand
+            if approval.state is Verdict.APPROVED:
+                self._store.approve(approval.subject, approval.arguments["digest"])
+            else:
+                self._store.reject(approval.subject)
+        notes.tell_verdict(tx, approval)

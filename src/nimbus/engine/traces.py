@@ -1,0 +1,176 @@
+"""A turn's journal, read back for people: as a page of text, or as data for the web app."""
+
+from dataclasses import asdict, dataclass
+
+from nimbus.core.errors import Evicted, NotFound
+from nimbus.core.outcome import Outcome
+from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Remarked, Returned, Step, Stumbled
+from nimbus.core.transcript import FINISH, Json, Prompt
+from nimbus.engine.parts import Parts
+from nimbus.store import steps, turns
+from nimbus.store.db import Reader, Transaction
+from nimbus.store.turns import TraceState
+
+EVICTION_GAP_SECONDS = 5
+CHAIN = "FRESH (built from Nimbus's own store; no provider keeps the conversation)"
+_MISSING = {
+    TraceState.OFF: "Recording was off during this turn (trace.record), so it has no trace.",
+    TraceState.NONE: "That was a command. No model was asked, so it has no trace.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    run: str
+    entries: list[steps.Entry]
+    outcome: Outcome | None = None  # None while it runs, and for a sub-agent
+    previous: str | None = None
+
+    @property
+    def prompts(self) -> list[Prompt]:
+        return [step.prompt for _, step in self.entries if isinstance(step, Prompted)]
+
+    @property
+    def output(self) -> str:
+        """The model's last answer, as it wrote it."""
+        rounds = [step.round for _, step in self.entries if isinstance(step, Answered)]
+        endings = [call.arguments for call in rounds[-1].calls if call.name == FINISH] if rounds else [""]
+        return endings[0] if endings else rounds[-1].text
+
+
+def load(db: Reader, person: int, run: str = "") -> Trace:
+    """Of a turn or a sub-agent. With no `run`, of the person's last turn."""
+    run = run or turns.last_traced(db, person) or ""
+    stored = turns.get(db, person, run)
+    if stored is None:
+        if entries := steps.read(db, person, run):
+            return Trace(run, entries)
+        raise NotFound(f"There is no trace of {run[:20]}." if run else "There has been no turn yet.")
+    if stored.trace is TraceState.EVICTED:
+        raise Evicted("This trace was evicted to make room for newer ones. trace.keep sets how many stay.")
+    if stored.trace in _MISSING:
+        raise NotFound(_MISSING[stored.trace])
+    previous = turns.previous(db, person, stored.inbound.chat, stored.id)
+    return Trace(stored.id, steps.read(db, person, stored.id), stored.outcome, previous)
+
+
+def as_text(trace: Trace) -> str:
+    prompts = trace.prompts
+    prompt = prompts[-1] if prompts else Prompt("", "", "")
+    began = trace.entries[0][0] if trace.entries else 0
+    timeline = [f"[+{at - began:.2f}s] {text}" for at, step in trace.entries if (text := _told(step, prompt))]
+    sections = {
+        "1. INSTRUCTIONS": prompt.system,
+        "2. INPUT": prompt.input,
+        "3. MODEL OUTPUT": trace.output,
+        "4. TOOL LOOP": "\n".join(timeline),
+    }
+    body = (f"===== {title} =====\n{text or '(none)'}" for title, text in sections.items())
+    return "\n\n".join([heading(trace), *body]) + "\n"
+
+
+def as_json(trace: Trace) -> Json:
+    prompt = trace.prompts[-1] if trace.prompts else Prompt("", "", "")
+    return {
+        "turn": trace.run,
+        "previous": trace.previous,
+        "chain": "FRESH",
+        "outcome": trace.outcome and trace.outcome.public(),
+        "system": prompt.system,
+        "input": prompt.input,
+        "output": trace.output,
+        "blocks": prompt.blocks,
+        "tools": prompt.tools,
+        "steps": [
+            {"at": at, "kind": type(step).__name__.lower(), **_fields(step)} for at, step in trace.entries
+        ],
+    }
+
+
+async def evict(parts: Parts) -> None:
+    """Keeps the traces within their limits."""
+
+    def drop(tx: Transaction, old: list[str]) -> None:
+        for turn in old:
+            steps.delete(tx, turn)
+            turns.mark_evicted(tx, turn)
+
+    while True:
+        limits = parts.config.settings.trace
+        if old := turns.traces_beyond(parts.db.read, limits.keep, limits.keep_mb << 20):
+            await parts.db.write(lambda tx: drop(tx, old))  # noqa: B023
+        await parts.db.changed("traces")
+        await parts.clock.sleep(EVICTION_GAP_SECONDS)
+
+
+def heading(trace: Trace) -> str:
+    lines = [f"Trace of {trace.run}", f"Chain: {CHAIN}"]
+    if outcome := trace.outcome:
+        by, spend = outcome.served_by, outcome.usage
+        cost = "price unknown" if spend.dollars is None else f"${spend.dollars:.6f}"
+        lines += [
+            f"Status: {outcome.status}, in the chat {outcome.chat}",
+            f"Served by: {by.provider} {by.model}{' (a fallback)' * by.fallback}"
+            if by
+            else "Served by: no model",
+            f"Tokens: {spend.input_tokens} in ({spend.cached_tokens} cached), {spend.output_tokens} out; {cost}",
+        ]
+        lines += [] if outcome.status == "ok" else [f"Told: {outcome.reply}"]
+    return "\n".join(lines)
+
+
+def _told(step: Step, last: Prompt) -> str:
+    match step:
+        case Prompted(prompt, host):
+            offered = ", ".join(tool.name for tool in prompt.tools) or "none"
+            replaced = f"\n--- this prompt was later replaced ---\n{prompt.system}\n\n{prompt.input}\n---"
+            return f"prompt for {host}, mode {prompt.mode}; tools: {offered}" + replaced * (
+                prompt is not last
+            )
+        case Answered(r, seconds):
+            said = {"Nimbus added": r.note, "thinking": r.thinking, "text": r.text}
+            return "\n  ".join(
+                [
+                    f"{r.provider}/{r.model} answered in {seconds:.2f}s "
+                    f"({r.usage.input_tokens} tokens in, {r.usage.output_tokens} out)",
+                    *(f"{name}: {text}" for name, text in said.items() if text),
+                    *(f"call {call.id}: {call.name} {call.arguments}" for call in r.calls),
+                ]
+            )
+        case Stumbled(provider, model, cause, message, partial):
+            return f"{provider}/{model} failed ({cause}): {message}" + (
+                partial and f"\n  discarded: {partial}"
+            )
+        case GaveUp(provider, model, cause, message):
+            return f"gave up on {provider}/{model} ({cause}): {message}"
+        case Returned(result):
+            return f"{'error' if result.failed else 'result'} of {result.call_id}: {result.text}"
+        case Folded(room):
+            return f"older results were folded into {room} bytes"
+        case Noticed(text) | Remarked(text):
+            return text
+    return ""
+
+
+def _fields(step: Step) -> Json:
+    match step:
+        case Prompted(prompt, host, fallback):
+            return {
+                "host": host,
+                "fallback": fallback,
+                "mode": prompt.mode,
+                "system": prompt.system,
+                "input": prompt.input,
+            }
+        case Answered(round_, seconds, dollars):
+            shown = ("provider", "model", "text", "thinking", "calls", "usage", "note")
+            return {name: getattr(round_, name) for name in shown} | {"seconds": seconds, "dollars": dollars}
+        case Returned(result, seconds):
+            return {
+                "call": result.call_id,
+                "text": result.text,
+                "failed": result.failed,
+                "tag": result.tag,
+                "seconds": seconds,
+            }
+    return asdict(step)

@@ -1,0 +1,114 @@
+"""Finds memories and past messages by their words and their meaning."""
+
+from collections.abc import Sequence
+from heapq import nlargest
+
+from nimbus.core.memories import Memory
+from nimbus.core.people import OWNER
+from nimbus.memory import ranking
+from nimbus.memory.meaning import Meaning
+from nimbus.memory.ranking import LENT, SEEDS, Candidate, Scores
+from nimbus.memory.words import indexed, query_words
+from nimbus.store import episodes, memories, state
+from nimbus.store.db import Database, Transaction
+from nimbus.store.episodes import Filter
+from nimbus.store.indexes import HISTORY, MEMORIES, Text
+from nimbus.store.messages import Kind, Message
+
+POSTINGS = 1500  # the newest rows with a word; one that is in more says little
+INDEX_BATCH = 1000
+INDEXED_CHARACTERS = 100_000
+
+
+class Recall:
+    def __init__(self, db: Database, meaning: Meaning) -> None:
+        self._db, self.meaning = db, meaning
+
+    async def memories(
+        self, person: int, query: str, limit: int, *, alive_at: float | None = None
+    ) -> list[tuple[Memory, int]]:
+        """Best first, each with a percentage. With `alive_at`, those expired by then are left out."""
+        read = self._db.read
+        if not limit or not (total := memories.span(read, person)):
+            return []
+        words = query_words(query)
+        keywords = ranking.keyword_scores(
+            (MEMORIES.holding(read, person, word, POSTINGS) for word in words), total
+        )
+        near, cosine = await self.meaning.near(MEMORIES, person, query, _best(keywords))
+        seeds = ranking.fuse(keywords, near, max(SEEDS, limit))
+
+        def usable(found: dict[int, Memory]) -> dict[int, Memory]:
+            return {
+                id: m
+                for id, m in found.items()
+                if m.superseded is None and not (alive_at and m.expired(alive_at))
+            }
+
+        rows = usable(memories.several(read, person, seeds))
+        if len(rows) < len(seeds) // 2:  # expired ones have crowded the others out
+            seeds = ranking.fuse(keywords, near, POSTINGS)
+            rows = usable(memories.several(read, person, seeds))
+        beside = {id + distance for id, m in rows.items() if m.batch is not None for distance in LENT}
+        rows |= usable(memories.several(read, person, beside - rows.keys()))
+        candidates = {id: Candidate(m.content, m.importance, _neighbours(m, rows)) for id, m in rows.items()}
+        confidence = max([cosine, *keywords.values()])
+        return [
+            (rows[hit.id], hit.percent) for hit in ranking.order(seeds, candidates, words, confidence, limit)
+        ]
+
+    async def history(
+        self, wanted: Filter, query: str, limit: int, *, by_meaning: bool = True
+    ) -> list[Message]:
+        """Best first or, with no query, newest first."""
+        if not query.strip():
+            return await self._db.scan(lambda db: episodes.newest(db, wanted, limit))
+        await self.index_history()
+        read, words, person = self._db.read, query_words(query), wanted.person
+        last = episodes.last_id(read)
+        if wanted.until < Filter(person).until:
+            last = await self._db.scan(lambda db: episodes.last_before(db, wanted.until))
+        keywords = ranking.keyword_scores(
+            (HISTORY.holding(read, person, w, POSTINGS, last) for w in words), last
+        )
+        near = (await self.meaning.near(HISTORY, person, query, _best(keywords)))[0] if by_meaning else {}
+        rows = await self._db.scan(lambda db: episodes.among(db, wanted, {*keywords, *near}))
+        keywords, near = (
+            {id: score for id, score in scores.items() if id in rows} for scores in (keywords, near)
+        )
+        seeds = ranking.fuse(keywords, near, max(SEEDS, limit))
+        if not by_meaning:
+            return [rows[id] for id in seeds][:limit]
+        beside = {
+            id: episodes.around(read, rows[id], max(LENT)) for id in seeds if rows[id].kind is Kind.MESSAGE
+        }
+        rows = episodes.among(read, wanted, {*seeds, *(id for ids in beside.values() for id in ids.values())})
+        candidates = {id: Candidate(m.text, neighbours=beside.get(id, {})) for id, m in rows.items()}
+        return [rows[hit.id] for hit in ranking.order(seeds, candidates, words, 1, limit)]
+
+    async def index_history(self) -> None:
+        """History is indexed when it is searched, and at night, so that a turn never pays for it."""
+
+        def add(tx: Transaction, rows: list[Text]) -> None:
+            HISTORY.add_words(tx, rows)
+            state.put(tx, OWNER.person, "history indexed", rows[-1][0])
+
+        after = state.get(self._db.read, OWNER.person, "history indexed", 0)
+        while rows := await self._db.scan(lambda db: _worded(HISTORY.texts_after(db, after, INDEX_BATCH))):  # noqa: B023
+            await self._db.write(lambda tx: add(tx, rows))  # noqa: B023
+            after = rows[-1][0]
+
+
+def _worded(rows: Sequence[Text]) -> list[Text]:
+    return [(id, person, indexed(text[:INDEXED_CHARACTERS])) for id, person, text in rows]
+
+
+def _best(keywords: Scores) -> list[int]:
+    return nlargest(SEEDS, keywords, key=keywords.__getitem__)
+
+
+def _neighbours(memory: Memory, rows: dict[int, Memory]) -> dict[int, int] | None:
+    if memory.batch is None:
+        return None
+    beside = ((distance, rows.get(memory.id + distance)) for distance in LENT)
+    return {distance: other.id for distance, other in beside if other and other.batch == memory.batch}

@@ -1,0 +1,137 @@
+"""Stores, corrects and ages memories. Each function is part of its caller's transaction."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+
+from nimbus.core.errors import Conflict, Refused, TooLarge
+from nimbus.core.memories import MAX_BYTES, Draft, Lifetime, Memory, expiry
+from nimbus.core.text import size, whole
+from nimbus.memory.words import indexed, normalised
+from nimbus.store import memories
+from nimbus.store.db import Reader, Transaction
+from nimbus.store.indexes import HISTORY, MEMORIES
+
+REPEAT_GAIN = 0.1
+NIGHTLY_DECAY, LEAST_IMPORTANCE = 0.99, 0.05
+
+
+def find(db: Reader, person: int, content: str) -> Memory | None:
+    return memories.same_as(db, person, _digest(content))
+
+
+def remember(
+    tx: Transaction, person: int, draft: Draft, now: float, *, echo: bool = False
+) -> tuple[int, bool]:
+    """Its id, and whether it is new. An `echo` of what the model was just shown strengthens nothing."""
+    known = find(tx, person, _checked(draft.content))
+    if known is None or known.superseded is not None:
+        return _insert(tx, person, draft, now), True
+    if not echo:
+        wanted = expiry(draft.ttl, draft.pinned, now)
+        longer = known.expires is not None and (wanted is None or wanted > known.expires)
+        importance = min(max(known.importance + REPEAT_GAIN, draft.importance), 1)
+        lifetime = {"ttl": draft.ttl, "expires": wanted} if longer else {}
+        memories.update(
+            tx, person, known.id, importance=importance, pinned=known.pinned or draft.pinned, **lifetime
+        )
+    return known.id, False
+
+
+def take_in(tx: Transaction, person: int, drafts: Sequence[Draft], now: float) -> list[int]:
+    """Adds those that are not there yet, even as corrected ones, and returns their ids."""
+    added: dict[int, Draft] = {}
+    batches: dict[str, int] = {}
+    for draft in drafts:
+        if not find(tx, person, _checked(draft.content)):
+            added[id := _insert(tx, person, draft, now)] = draft
+            if draft.passage is not None:
+                memories.update(tx, person, id, batch=batches.setdefault(draft.passage, id))
+    for id, draft in added.items():
+        if draft.replaced_by and (successor := find(tx, person, draft.replaced_by)):
+            memories.update(tx, person, id, superseded_by=successor.id)
+    return list(added)
+
+
+def correct(tx: Transaction, person: int, old: Memory, draft: Draft, now: float) -> int:
+    """The new fact is stored in the same transaction that retires the old one."""
+    if old.superseded is not None:
+        raise Conflict(f"Memory {old.id} was already corrected by memory {old.superseded_by}.")
+    inherited = replace(draft, importance=old.importance, ttl=old.ttl, pinned=old.pinned)
+    id, _ = remember(tx, person, inherited, now, echo=True)
+    if id != old.id:
+        memories.update(tx, person, old.id, superseded=now, superseded_by=id)
+        MEMORIES.drop(tx, person, old.id)
+    return id
+
+
+def edit(
+    tx: Transaction,
+    person: int,
+    id: int,
+    now: float,
+    content: str | None = None,
+    importance: float | None = None,
+    ttl: Lifetime | None = None,
+    pinned: bool | None = None,
+) -> Memory:
+    old = memories.get(tx, person, id)
+    if content is not None and (content := _checked(content)) != old.content:
+        memories.update(tx, person, id, content=content, digest=_digest(content))
+        MEMORIES.drop(tx, person, id)
+        if old.superseded is None:
+            _index(tx, person, id, content)
+    if importance is not None:
+        memories.update(tx, person, id, importance=importance)
+    if ttl is not None or pinned is not None:
+        ttl, pinned = ttl or old.ttl, old.pinned if pinned is None else pinned
+        memories.update(tx, person, id, ttl=ttl, pinned=pinned, expires=expiry(ttl, pinned, now))
+    return memories.get(tx, person, id)
+
+
+def renew(tx: Transaction, person: int, found: Sequence[Memory], now: float) -> None:
+    for memory in found:
+        memories.update(tx, person, memory.id, expires=expiry(memory.ttl, memory.pinned, now))
+
+
+def nightly_pass(tx: Transaction, since: float, now: float) -> str:
+    merged, decayed = memories.merge_repeats(tx), memories.decay(tx, NIGHTLY_DECAY, LEAST_IMPORTANCE)
+    MEMORIES.tidy(tx)
+    HISTORY.tidy(tx)
+    return f"{merged} merged, {decayed} decayed, {memories.count_expired(tx, since, now)} expired"
+
+
+def _insert(tx: Transaction, person: int, draft: Draft, now: float) -> int:
+    content = _checked(draft.content)
+    id = memories.add(
+        tx,
+        person,
+        digest=_digest(content),
+        content=content,
+        **{
+            name: getattr(draft, name)
+            for name in ("importance", "ttl", "pinned", "source", "turn", "superseded")
+        },
+        created=now if draft.created is None else draft.created,
+        expires=draft.expires or expiry(draft.ttl, draft.pinned, now),
+    )
+    if draft.superseded is None:
+        _index(tx, person, id, content)
+    return id
+
+
+def _index(tx: Transaction, person: int, id: int, content: str) -> None:
+    MEMORIES.add_words(tx, [(id, person, indexed(content))])
+    tx.notify("vectors")
+
+
+def _checked(content: str) -> str:
+    if not (content := whole(content).replace("\0", "").strip()):
+        raise Refused("A memory cannot be empty.")
+    if size(content) > MAX_BYTES:
+        raise TooLarge(f"A memory may have {MAX_BYTES:,} bytes. Split it into several.")
+    return content
+
+
+def _digest(content: str) -> bytes:
+    return sha256(normalised(content).encode(errors="replace")).digest()[:16]

@@ -1,0 +1,52 @@
+"""Reads across all of one person's chats."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from nimbus.store.codec import dump
+from nimbus.store.db import Reader
+from nimbus.store.messages import COLUMNS, Message, from_row
+
+_WANTED = "person = ? AND (? IN ('', kind)) AND at >= ? AND at <= ? AND turn != ? AND NOT aside"
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    person: int
+    kind: str = ""
+    since: float = 0
+    until: float = 1e18
+    except_turn: str = ""
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        return self.person, self.kind, self.since, self.until, self.except_turn
+
+
+def newest(db: Reader, wanted: Filter, limit: int) -> list[Message]:
+    sql = f"SELECT {COLUMNS} FROM messages WHERE +{_WANTED} ORDER BY id DESC LIMIT ?"
+    return [from_row(row) for row in db.all(sql, *wanted.values, limit)]
+
+
+def among(db: Reader, wanted: Filter, ids: Iterable[int]) -> dict[int, Message]:
+    sql = f"SELECT {COLUMNS} FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +{_WANTED}"
+    return {row[0]: from_row(row) for row in db.all(sql, dump(list(ids)), *wanted.values)}
+
+
+def around(db: Reader, message: Message, reach: int) -> dict[int, int]:
+    """The ids of the chat's messages next to this one, by their distance."""
+    sql = "SELECT id FROM messages WHERE person = ? AND chat = ? AND kind = 'message' AND NOT aside AND id {} LIMIT ?"
+    where = (message.person, message.chat, message.id, reach)
+    later, earlier = (
+        db.all(sql.format("> ? ORDER BY id"), *where),
+        db.all(sql.format("< ? ORDER BY id DESC"), *where),
+    )
+    return {n: row[0] for n, row in enumerate(later, 1)} | {-n: row[0] for n, row in enumerate(earlier, 1)}
+
+
+def last_id(db: Reader) -> int:
+    return db.value("SELECT max(id) FROM messages") or 0
+
+
+def last_before(db: Reader, moment: float) -> int:
+    return db.value("SELECT max(id) FROM messages WHERE at <= ?", moment) or 0

@@ -1,0 +1,77 @@
+"""Words and vectors, kept alike for memories and for history. Every read is of one person."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from nimbus.store.codec import dump
+from nimbus.store.db import Reader, Transaction
+
+_BITS = 40
+_IDS = "(SELECT value FROM json_each(?))"
+
+Text = tuple[int, int, str]
+"""A row's id, person and text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    table: str
+    column: str
+    embedded: str  # which rows get a vector
+
+    def add_words(self, tx: Transaction, rows: Iterable[Text]) -> None:
+        sql = f"INSERT OR REPLACE INTO {self.table}_words (rowid, words) SELECT ?, ? FROM {self.table} WHERE id = ?"
+        tx.run_many(sql, (((person << _BITS) + id, words, id) for id, person, words in rows))
+
+    def drop(self, tx: Transaction, person: int, id: int) -> None:
+        tx.run(f"DELETE FROM {self.table}_words WHERE rowid = ?", (person << _BITS) + id)
+        tx.run(f"DELETE FROM {self.table}_vectors WHERE id = ? AND person = ?", id, person)
+
+    def holding(
+        self, db: Reader, person: int, word: str, limit: int, before: int = 2**_BITS - 1
+    ) -> list[int]:
+        """The newest rows that have the word."""
+        sql = f"""SELECT json_group_array(rowid - ?2) FROM (
+                      SELECT rowid FROM {self.table}_words(?1) WHERE rowid BETWEEN ?2 AND ?2 + ?3
+                      ORDER BY rowid DESC LIMIT ?4)"""
+        return list(json.loads(db.value(sql, f'"{word}"', person << _BITS, before, limit)))
+
+    def texts_after(self, db: Reader, after: int, limit: int) -> list[Text]:
+        sql = f"SELECT id, person, {self.column} FROM {self.table} WHERE id > ? ORDER BY id LIMIT ?"
+        return [(id, person, text) for id, person, text in db.all(sql, after, limit)]
+
+    def without_vector(self, db: Reader, after: int, limit: int) -> list[Text]:
+        sql = f"""SELECT id, person, {self.column} FROM {self.table} t WHERE id > ? AND {self.embedded}
+                  AND NOT EXISTS (SELECT 1 FROM {self.table}_vectors v WHERE v.id = t.id) ORDER BY id LIMIT ?"""
+        return [(id, person, text) for id, person, text in db.all(sql, after, limit)]
+
+    def add_vectors(self, tx: Transaction, rows: Iterable[tuple[Text, bytes]]) -> None:
+        """A row that has been changed or deleted since it was read gets none."""
+        sql = f"""INSERT OR REPLACE INTO {self.table}_vectors
+                  SELECT id, person, ? FROM {self.table} WHERE id = ? AND {self.column} = ? AND {self.embedded}"""
+        tx.run_many(sql, ((vector, id, text) for (id, _, text), vector in rows))
+
+    def vectors(self, db: Reader, person: int, ids: Iterable[int]) -> list[tuple[int, bytes]]:
+        sql = f"SELECT id, vector FROM {self.table}_vectors WHERE id IN {_IDS} AND person = ?"
+        return [(id, vector) for id, vector in db.all(sql, dump(list(ids)), person)]
+
+    def all_vectors(self, db: Reader, person: int, chunk: int) -> Iterator[list[tuple[int, bytes]]]:
+        sql, after = (
+            f"SELECT id, vector FROM {self.table}_vectors WHERE id > ? AND person = ? ORDER BY id LIMIT ?",
+            0,
+        )
+        while rows := [(id, vector) for id, vector in db.all(sql, after, person, chunk)]:
+            yield rows
+            after = rows[-1][0]
+
+    def drop_vectors(self, tx: Transaction) -> None:
+        tx.run(f"DELETE FROM {self.table}_vectors")
+
+    def tidy(self, tx: Transaction) -> None:
+        """Merges the index, which also removes the last trace of deleted words."""
+        tx.run(f"INSERT INTO {self.table}_words ({self.table}_words) VALUES ('optimize')")
+
+
+MEMORIES = Index("memories", "content", "superseded IS NULL")
+HISTORY = Index("messages", "text", "kind = 'message' AND NOT aside AND text != ''")

@@ -1,0 +1,94 @@
+"""The rows of long-term memory."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+
+from nimbus.core.errors import NotFound
+from nimbus.core.memories import Memory
+from nimbus.store.codec import dump
+from nimbus.store.db import Reader, Row, Transaction
+
+_SELECT = f"SELECT {', '.join(field.name for field in fields(Memory))} FROM memories"
+
+
+def get(db: Reader, person: int, id: int) -> Memory:
+    if row := db.one(f"{_SELECT} WHERE id = ? AND person = ?", id, person):
+        return _memory(row)
+    raise NotFound(f"There is no memory {id}.")
+
+
+def several(db: Reader, person: int, ids: Iterable[int]) -> dict[int, Memory]:
+    sql = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) AND +person = ?"
+    return {row[0]: _memory(row) for row in db.all(sql, dump(list(ids)), person)}
+
+
+def same_as(db: Reader, person: int, digest: bytes) -> Memory | None:
+    """The current one if there is one, or else one that was corrected."""
+    row = db.one(
+        f"{_SELECT} WHERE person = ? AND digest = ? ORDER BY superseded NOT NULL LIMIT 1", person, digest
+    )
+    return _memory(row) if row else None
+
+
+def page(db: Reader, person: int, limit: int, before: int, *, superseded: bool = False) -> list[Memory]:
+    """Newest first."""
+    sql = f"{_SELECT} WHERE person = ? AND id < ? AND (? OR superseded IS NULL) ORDER BY id DESC LIMIT ?"
+    return [_memory(row) for row in db.all(sql, person, before, superseded, limit)]
+
+
+def span(db: Reader, person: int) -> int:
+    """About how many there are, without counting them. It is 0 only if there are none."""
+    sql = """SELECT (SELECT max(id) FROM memories WHERE person = ?1)
+                  - (SELECT min(id) FROM memories WHERE person = ?1) + 1"""
+    return db.value(sql, person) or 0
+
+
+def add(tx: Transaction, person: int, **columns: object) -> int:
+    return tx.insert("memories", person=person, **columns)
+
+
+def update(tx: Transaction, person: int, id: int, **columns: object) -> None:
+    changes = ", ".join(f"{name} = ?" for name in columns)
+    tx.run(f"UPDATE memories SET {changes} WHERE id = ? AND person = ?", *columns.values(), id, person)
+
+
+def delete(tx: Transaction, person: int, id: int) -> None:
+    """What it had corrected goes with it, or the fact would outlive the wish to forget it."""
+    get(tx, person, id)
+    tx.run(
+        """WITH RECURSIVE chain(id) AS (
+               SELECT ?1 UNION SELECT m.id FROM memories m JOIN chain ON m.person = ?2 AND m.superseded_by = chain.id)
+           DELETE FROM memories WHERE id IN chain""",
+        *(id, person),
+    )
+
+
+def decay(tx: Transaction, factor: float, floor: float) -> int:
+    sql = (
+        "UPDATE memories SET importance = max(importance * ?1, ?2) WHERE expires NOT NULL AND importance > ?2"
+    )
+    return tx.run(sql, factor, floor)
+
+
+def merge_repeats(tx: Transaction) -> int:
+    """Edits can make two rows say the same. The oldest stays, as important and as lasting as any of them."""
+    groups = tx.all(
+        """SELECT min(id), person, digest, max(importance), max(pinned),
+                  iif(count(expires) = count(*), max(expires), NULL)
+           FROM memories WHERE superseded IS NULL GROUP BY person, digest HAVING count(*) > 1"""
+    )
+    merged = 0
+    for id, person, digest, importance, pinned, expires in groups:
+        update(tx, person, id, importance=importance, pinned=pinned, expires=expires)
+        sql = "DELETE FROM memories WHERE person = ? AND digest = ? AND superseded IS NULL AND id != ?"
+        merged += tx.run(sql, person, digest, id)
+    return merged
+
+
+def count_expired(db: Reader, since: float, now: float) -> int:
+    return int(db.value("SELECT count(*) FROM memories WHERE expires > ? AND expires <= ?", since, now))
+
+
+def _memory(row: Row) -> Memory:
+    id, content, importance, ttl, pinned, *rest = row
+    return Memory(id, content, importance, ttl, bool(pinned), *rest)
