@@ -44,7 +44,7 @@ class Folds:
             if state.get(db.read, person, _failures(chat), 0) < MAX_FAILURES:
                 try:
                     await self.fold(person, chat)
-                except Unavailable as why:
+                except Unavailable:
                     await db.write(lambda tx: self._count_failure(tx, person, chat, str(why)))  # noqa: B023
 
     async def fold(self, person: int, name: str) -> int:

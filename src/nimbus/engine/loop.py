@@ -68,4 +68,9 @@ async def complete(
         text = (await drive(parts, journal, job, no_tools)).reply
     finally:
         await journal.flush()
+    return prose_of(text)
+
+
+def prose_of(text: str) -> str:
+    """A model that was asked for prose may still write a turn. Then only its reply counts."""
     return text if (reply := reply_in(unwrap(text))) is None else reply

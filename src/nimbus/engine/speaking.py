@@ -32,7 +32,7 @@ def deliver(tx: Transaction, inbound: Inbound, outcome: Outcome, now: float) -> 
         deliveries.add(tx, Delivery(*where, "voice", spoken, outcome.turn), now)
 
 
-def say(parts: Parts, tx: Transaction, person: int, chat: str, text: str, *, aside: bool = False) -> None:
+def say(parts: Parts, tx: Transaction, person: int, chat: str, text: str, *, aside: bool = False) -> str:
     """Words that answer no turn: a reminder, or a notice."""
     now, text = parts.clock.now(), parts.config.secrets.hide(text)
     chats.touch(tx, person, chat, now)
@@ -42,3 +42,4 @@ def say(parts: Parts, tx: Transaction, person: int, chat: str, text: str, *, asi
     if (known := chats.get(tx, person, chat)).route:
         deliveries.add(tx, Delivery(person, known.channel, known.route, "text", {"text": text}), now)
     tx.after_commit(lambda: parts.bus.publish(Event("message", person, chat, turn, {"text": text})))
+    return turn

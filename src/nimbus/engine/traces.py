@@ -98,7 +98,7 @@ async def evict(parts: Parts) -> None:
     while True:
         limits = parts.config.settings.trace
         if old := turns.traces_beyond(parts.db.read, limits.keep, limits.keep_mb << 20):
-            await parts.db.write(lambda tx: drop(tx, old))  # noqa: B023
+            await parts.db.write(lambda tx: drop(tx, old))
         await parts.db.changed("traces")
         await parts.clock.sleep(EVICTION_GAP_SECONDS)
 

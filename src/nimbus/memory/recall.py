@@ -95,7 +95,7 @@ class Recall:
 
         after = state.get(self._db.read, OWNER.person, "history indexed", 0)
         while rows := await self._db.scan(lambda db: _worded(HISTORY.texts_after(db, after, INDEX_BATCH))):  # noqa: B023
-            await self._db.write(lambda tx: add(tx, rows))  # noqa: B023
+            await self._db.write(lambda tx: add(tx, rows))
             after = rows[-1][0]
 
 

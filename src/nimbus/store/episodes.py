@@ -50,3 +50,8 @@ def last_id(db: Reader) -> int:
 
 def last_before(db: Reader, moment: float) -> int:
     return db.value("SELECT max(id) FROM messages WHERE at <= ?", moment) or 0
+
+
+def who_wrote_since(db: Reader, moment: float) -> list[int]:
+    sql = "SELECT DISTINCT person FROM messages WHERE at > ? AND kind = 'message' AND role = 'user' AND NOT aside"
+    return [person for (person,) in db.all(sql, moment)]

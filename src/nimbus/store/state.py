@@ -18,3 +18,10 @@ def put(tx: Transaction, person: int, key: str, value: object) -> None:
 
 def drop(tx: Transaction, person: int, key: str) -> None:
     tx.run("DELETE FROM state WHERE person = ? AND key = ?", person, key)
+
+
+def of_everyone(db: Reader, key: str) -> dict[int, Any]:
+    return {
+        person: json.loads(value)
+        for person, value in db.all("SELECT person, value FROM state WHERE key = ?", key)
+    }

@@ -107,7 +107,7 @@ def parse(update: Json, bot: Sender) -> Update | None:
     return None
 
 
-def patience(last: Update) -> float:
+def patience(last: Update | None) -> float:
     """How long to wait for more, after this."""
     if not isinstance(last, Message) or last.is_command:
         return 0
@@ -115,7 +115,7 @@ def patience(last: Update) -> float:
     return SERIES_SECONDS if last.album or units(last.text) > MAX_UNITS // 2 else BURST_SECONDS
 
 
-def burst(waiting: Sequence[Update]) -> list[Message]:
+def burst(waiting: Sequence[Update | None]) -> list[Message]:
     """The leading messages that make one turn: one sender's, up to a command."""
     together: list[Message] = []
     for update in waiting:

@@ -21,7 +21,7 @@ from nimbus.store.episodes import Filter
 from nimbus.store.messages import Kind
 from nimbus.tools.tool import Caller, tool
 
-USUAL_LIFETIME: Lifetime = "months"
+USUAL_LIFETIME: Lifetime = "weeks"
 FOUND = 8
 MAX_EPISODES = 30
 

@@ -1,0 +1,160 @@
+"""When a routine is due. Calendar times are the owner's; intervals are real seconds."""
+
+import re
+from datetime import datetime, time, timedelta, tzinfo
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from nimbus.core.errors import Refused
+
+SHORTEST_SECONDS = 300
+LONGEST_SECONDS = 10 * 366 * 86_400
+DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_SPAN = r"(\d{1,9}(?:\.\d{1,3})?) ?(s|m|h|d)(?:ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?"
+_DELAY = re.compile(rf"(?:in\s+)?((?:{_SPAN} ?)+)(?<! )(?!\S)", re.IGNORECASE | re.ASCII)
+_CLOCK = re.compile(
+    r"(?:at\s+)?(\d{1,2})(?:[:.](\d\d)(?::00)?)? ?([ap]m)?(?<! )(?!\S)", re.IGNORECASE | re.ASCII
+)
+_NICKNAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+}
+
+
+class Schedule(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    kind: Literal["interval", "daily", "weekly", "cron", "once", "webhook"]
+    every_seconds: int | None = Field(None, le=LONGEST_SECONDS)
+    at: str | None = Field(None, max_length=40)
+    days: list[str] | None = Field(None, max_length=7)
+    expr: str | None = Field(None, max_length=200)
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if self.kind == "interval" and (self.every_seconds or 0) < SHORTEST_SECONDS:
+            raise ValueError(f"every_seconds must be at least {SHORTEST_SECONDS}")
+        if self.kind == "once" and not self.at:
+            raise ValueError("at must be a time such as 14:30 or 2027-03-01T14:30")
+        if self.kind == "weekly" and not self.days:
+            raise ValueError('days must name at least one day, such as ["mon"]')
+        if self.is_calendar:
+            _check_cron(self.cron)
+        return self
+
+    @property
+    def is_calendar(self) -> bool:
+        return self.kind in ("daily", "weekly", "cron")
+
+    @property
+    def cron(self) -> str:
+        if self.kind == "cron":
+            return _NICKNAMES.get(expr := (self.expr or "").strip(), expr)
+        found = _CLOCK.fullmatch((self.at or "").strip())
+        if not found or (moment := _clock_time(found)) is None:
+            raise ValueError("at must be a time such as 09:00")
+        return f"{moment.minute} {moment.hour} * * {','.join(map(_day_number, self.days or ())) or '*'}"
+
+    def __str__(self) -> str:
+        match self.kind:
+            case "interval":
+                seconds = self.every_seconds or 0
+                unit = next(unit for unit in "dhms" if seconds % _UNITS[unit] == 0)
+                return f"every {seconds // _UNITS[unit]}{unit}"
+            case "daily" | "weekly":
+                return f"{', '.join(self.days or ['daily'])} at {self.at}"
+            case "cron":
+                return f"cron {self.expr}"
+        return "once" if self.kind == "once" else "on its webhook"
+
+    def after(self, now: float, zone: tzinfo, last: float | None = None) -> float | None:
+        """The next time that it is due. An interval keeps its rhythm from the `last` one."""
+        if self.kind == "interval" and self.every_seconds:
+            return (
+                now + self.every_seconds - (now - last) % self.every_seconds
+                if last
+                else now + self.every_seconds
+            )
+        if self.is_calendar:
+            from cronsim import CronSim
+
+            times = (moment.timestamp() for moment in CronSim(self.cron, datetime.fromtimestamp(now, zone)))
+            return next((moment for moment in times if moment > now), None)
+        return moment_of(self.at or "", now, zone) if self.kind == "once" and last is None else None
+
+    def most_in_a_day(self, now: float, zone: tzinfo, enough: int) -> int:
+        """Counted from its next firing, and no further than `enough`."""
+        count, first = 0, (moment := self.after(now, zone)) or 0
+        while moment and moment < first + 86_400 and count < enough:
+            count, moment = count + 1, self.after(moment, zone, moment)
+        return count
+
+
+def leading_time(text: str, now: float, zone: tzinfo) -> tuple[float, str]:
+    """Reads a delay or a clock time off the start of the text. Returns that moment, and the rest."""
+    if found := _DELAY.match(text):
+        seconds = sum(
+            float(n) * _UNITS[unit.lower()] for n, unit in re.findall(_SPAN, found[1], re.IGNORECASE)
+        )
+        if not 0 < seconds <= LONGEST_SECONDS:
+            raise Refused("The delay must be between a second and ten years.")
+        return now + seconds, text[found.end() :].strip()
+    if (found := _CLOCK.match(text)) and (clock := _clock_time(found)) is not None:
+        today = datetime.fromtimestamp(now, zone).date()
+        moments = (datetime.combine(today + timedelta(days), clock, zone).timestamp() for days in (0, 1, 2))
+        return next(moment for moment in moments if moment > now), text[found.end() :].strip()
+    raise Refused("Give a delay such as 30m, 2h or 1d, or a time such as 14:30.")
+
+
+def moment_of(text: str, now: float, zone: tzinfo) -> float:
+    """A delay, a clock time, or a date and time in ISO form."""
+    try:
+        parsed = datetime.fromisoformat(text.strip())
+        moment, rest = parsed.replace(tzinfo=parsed.tzinfo or zone).timestamp(), ""
+    except (ValueError, OverflowError):
+        moment, rest = leading_time(text.strip(), now, zone)
+    if rest:
+        raise Refused("Give a time such as 14:30 or 2027-03-01T14:30.")
+    if not now < moment <= now + LONGEST_SECONDS:
+        raise Refused("That time has passed, or is more than ten years away.")
+    return moment
+
+
+def _clock_time(found: re.Match[str]) -> time | None:
+    hour, minute, half = int(found[1]), int(found[2] or 0), (found[3] or "").lower()
+    if not (found[2] or half) or minute > 59 or not (1 <= hour <= 12 if half else hour <= 23):
+        return None
+    return time(hour % 12 + 12 * (half == "pm") if half else hour, minute)
+
+
+def _day_number(name: str) -> str:
+    matches = [
+        str(n) for n, day in enumerate(DAYS) if len(name.strip()) > 1 and day.startswith(name.strip().lower())
+    ]
+    if not matches:
+        raise ValueError("days must be names such as mon or friday")
+    return matches[0]
+
+
+def _check_cron(expr: str) -> None:
+    from cronsim import CronSim, CronSimError
+
+    if len(expr.split()) != 5:
+        raise ValueError("expr must have five fields: minute, hour, day, month and weekday")
+    try:
+        cron = CronSim(expr, datetime.fromisoformat("2027-01-01T00:00Z"))
+    except (CronSimError, ValueError) as why:
+        raise ValueError(f"expr is not valid cron: {why}") from None
+    minutes = sorted(hour * 60 + minute for hour in cron.hours for minute in cron.minutes)
+    if (
+        min(b - a for a, b in zip(minutes, [*minutes[1:], minutes[0] + 1440], strict=True)) * 60
+        < SHORTEST_SECONDS
+    ):
+        raise ValueError(f"it may fire at most every {SHORTEST_SECONDS // 60} minutes")
+    if next(cron, None) is None:
+        raise ValueError("that day never comes")

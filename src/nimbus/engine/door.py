@@ -1,0 +1,81 @@
+"""How people on a channel come to be known: by a pairing code, or by an admin's yes."""
+
+import secrets
+from hmac import compare_digest
+
+from nimbus.core.people import OWNER, Actor, Role
+from nimbus.engine.parts import Parts
+from nimbus.store import approvals, chats, deliveries, people, state
+from nimbus.store.approvals import Approval, Verdict
+from nimbus.store.db import Transaction
+from nimbus.store.deliveries import Delivery
+from nimbus.tools.tool import Caller
+
+PERSON = "person"
+"""The kind of its approvals."""
+
+PAIRING_SECONDS = 900
+MAX_STRANGERS = 20  # waiting at once; any more get no answer
+_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+
+def chat_name(channel: str, route: str) -> str:
+    return f"{channel}:{route}"
+
+
+class Door:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def new_code(self, tx: Transaction, person: int) -> str:
+        code = "".join(secrets.choice(_LETTERS) for _ in range(10))
+        expires = self._parts.clock.now() + PAIRING_SECONDS
+        state.put(
+            tx, people.get(tx, person).id, "pairing", {"hash": people.token_hash(code), "expires": expires}
+        )
+        return code
+
+    def pair(self, tx: Transaction, identity: str, code: str) -> Actor | None:
+        """Whoever sends a code becomes the person that it was made for. It works once."""
+        given = people.token_hash(code.strip().upper())
+        for person, pairing in state.of_everyone(tx, "pairing").items():
+            if compare_digest(pairing["hash"], given) and self._parts.clock.now() < pairing["expires"]:
+                state.drop(tx, person, "pairing")
+                if stranger := people.by_identity(tx, identity):
+                    approvals.withdraw(tx, OWNER.person, PERSON, str(stranger.person))
+                people.link(tx, person, identity)
+                return people.actor(tx, person)
+        return None
+
+    def knock(self, tx: Transaction, channel: str, route: str, name: str) -> int | None:
+        """Records a stranger and asks the owner. None if too many are waiting."""
+        if sum(a.kind == PERSON for a in approvals.pending(tx, OWNER.person, 1000)) >= MAX_STRANGERS:
+            return None
+        person, identity = people.add(tx, name, Role.UNKNOWN), chat_name(channel, route)
+        people.link(tx, person, identity)
+        there = next(iter(people.routes(tx, OWNER.person, channel)), "")
+        chat = chat_name(channel, there) if there else "main"
+        chats.touch(
+            tx, OWNER.person, chat, self._parts.clock.now(), channel=channel if there else "web", route=there
+        )
+        why = f"Someone new has written on {channel}. Approving makes them a guest."
+        self._parts.asking.add(
+            tx,
+            Caller(OWNER, chat),
+            PERSON,
+            str(person),
+            "people.add",
+            {"name": name, "identity": identity},
+            why,
+        )
+        return person
+
+    def settled(self, tx: Transaction, approval: Approval) -> None:
+        stranger = people.actor(tx, int(approval.subject))
+        if stranger and stranger.role is Role.UNKNOWN and approval.state is Verdict.APPROVED:
+            people.update(tx, stranger.person, role=Role.GUEST)
+            channel, _, route = approval.arguments["identity"].partition(":")
+            welcome = Delivery(
+                stranger.person, channel, route, "text", {"text": "You have been let in. Say hello."}
+            )
+            deliveries.add(tx, welcome, self._parts.clock.now())

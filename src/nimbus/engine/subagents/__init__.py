@@ -1,0 +1,1 @@
+"""Sub-agents: asked for by a turn, run in the background, and reported by another turn."""

@@ -1,0 +1,103 @@
+"""Keeps the running sub-agents in step with their rows."""
+
+import asyncio
+import logging
+
+from nimbus.core import caps
+from nimbus.core.errors import Refused
+from nimbus.core.failures import Failure
+from nimbus.core.inbound import FileRef
+from nimbus.engine.job import Halt
+from nimbus.engine.parts import Parts
+from nimbus.engine.subagents.reporting import Reporting
+from nimbus.engine.subagents.spawning import note_event
+from nimbus.engine.subagents.work import Work
+from nimbus.engine.turn import MAX_RESUMES
+from nimbus.prompt.outside_text import defuse
+from nimbus.providers.remote_jobs import remote_for
+from nimbus.store import jobs, results, steps
+from nimbus.store.db import Transaction
+from nimbus.store.jobs import State, SubAgent
+from nimbus.store.skills import SkillStore
+
+LAST_LOOK_SECONDS = 30  # a remote job may have finished while Nimbus was down past its time limit
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, parts: Parts, skills: SkillStore, reporting: Reporting) -> None:
+        self._parts, self._skills, self._reporting = parts, skills, reporting
+
+    async def run(self) -> None:
+        working: dict[int, asyncio.Task[None]] = {}
+        releasing: set[int] = set()
+        async with asyncio.TaskGroup() as group:
+            while True:
+                unsettled = jobs.unsettled(self._parts.db.read)
+                live = {job.id: job for job in unsettled if job.ended is None}
+                for id in working.keys() - live.keys():
+                    working.pop(id).cancel()
+                for job in [job for job in live.values() if job.id not in working][
+                    : caps.IN_FLIGHT - len(working)
+                ]:
+                    working[job.id] = group.create_task(self._carry_out(job))
+                for job in unsettled:
+                    if job.remote and job.ended and job.id not in releasing:
+                        group.create_task(self._release(job))
+                releasing = {job.id for job in unsettled if job.remote and job.ended}
+                await self._parts.db.changed("jobs", await self._reporting.report(unsettled))
+
+    async def _carry_out(self, job: SubAgent) -> None:
+        parts, now, limit = (
+            self._parts,
+            self._parts.clock.now(),
+            self._parts.config.settings.subagents.timeout,
+        )
+        work, started = Work(parts, self._skills, job), job.started or now
+        starts = job.starts + (not job.remote)  # polling again costs nothing, so it is not counted
+        await work.journal.commit(
+            lambda tx: jobs.update(tx, job.id, state=State.RUNNING, started=started, starts=starts)
+        )
+        seconds = max(limit - (now - started), LAST_LOOK_SECONDS) if job.remote else limit
+        try:
+            if starts > MAX_RESUMES + 1:
+                raise Halt(f"Nimbus stopped {starts - 1} times while it ran.")
+            async with asyncio.timeout(min(seconds, limit)):
+                state, text = State.DONE, await work.result()
+        except Halt as why:
+            state, text = State.FAILED, f"{why}{work.partial}"
+        except TimeoutError:
+            state, text = State.TIMED_OUT, f"It had not finished after {limit:g} s.{work.partial}"
+        except Exception as why:
+            log.exception("The sub-agent %s failed", job.tag)
+            state, text = State.FAILED, f"Nimbus hit a fault of its own ({type(why).__name__})."
+        text = parts.config.secrets.hide(text)
+        if state is State.DONE and job.spawn.project:
+            text = f"{await self._saved(job, text)}\n{text}"
+        await work.journal.commit(lambda tx: self._end(tx, job, state, text))
+
+    async def _saved(self, job: SubAgent, text: str) -> str:
+        ref = FileRef(job.spawn.project, f"{job.name}-{job.tag}.md")
+        try:
+            await asyncio.to_thread(self._parts.library.store.save, job.person, ref, text.encode())
+        except (Refused, OSError) as why:
+            return f"(It could not be saved as {ref}: {why})"
+        return f"(Saved as {ref})"
+
+    def _end(self, tx: Transaction, job: SubAgent, state: State, text: str) -> None:
+        if jobs.end(tx, job.id, state, text, self._parts.clock.now()):
+            results.add(tx, job.person, job.chat, f"sub:{job.tag}", "sub-agent", job.name, defuse(text))
+            note_event(self._parts, tx, job, job.root, f"{job.name} {state}: {text}")
+        if not self._parts.config.settings.trace.record:
+            steps.delete(tx, job.tag)
+
+    async def _release(self, job: SubAgent) -> None:
+        host = self._parts.router.host(job.host, True)
+        try:
+            if host and (remote := remote_for(host, self._parts.transport, self._parts.db)):
+                await remote.release(
+                    host, job.remote, unfinished=job.state in (State.TERMINATED, State.TIMED_OUT)
+                )
+        except Failure as why:
+            log.warning("%s could not be released at %s: %s", job.tag, job.host, why)
+        await self._parts.db.write(lambda tx: jobs.update(tx, job.id, remote=""))

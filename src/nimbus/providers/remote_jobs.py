@@ -1,0 +1,146 @@
+"""Work that a provider keeps on its own side, so that it goes on while Nimbus is down."""
+
+from hashlib import sha256
+from typing import Any, Protocol
+from urllib.parse import quote
+
+from nimbus.core.failures import Cause, Failure
+from nimbus.core.hosts import Dialect, Host
+from nimbus.core.people import OWNER
+from nimbus.core.transcript import Json, Round
+from nimbus.providers.transport import Transport
+from nimbus.store import state
+from nimbus.store.db import Database
+from nimbus.wire import dialects, managed
+from nimbus.wire.exchange import Request
+
+MAX_PAGES = 200
+
+
+class Remote(Protocol):
+    """Each method raises `Failure`."""
+
+    async def start(self, request: Request) -> str:
+        """Returns the job's id there."""
+
+    async def poll(self, request: Request, id: str) -> Round | None:
+        """None while it works."""
+
+    async def release(self, host: Host, id: str, *, unfinished: bool) -> None: ...
+
+
+def remote_for(host: Host, transport: Transport, db: Database) -> Remote | None:
+    if host.self_hosted:
+        return None
+    if host.dialect is Dialect.RESPONSES:
+        return BackgroundResponses(transport)
+    return ManagedAgents(transport, db) if host.dialect is Dialect.ANTHROPIC else None
+
+
+class BackgroundResponses:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    async def start(self, request: Request) -> str:
+        rendered = dialects.render(request)
+        body = rendered.body | {"background": True, "store": True, "stream": False}
+        return _id_in(await self._transport.call(request.host, "POST", rendered.url, body))
+
+    async def poll(self, request: Request, id: str) -> Round | None:
+        document = await self._transport.call(request.host, "GET", f"{request.host.url}/responses/{id}")
+        match document:
+            case {"status": "queued" | "in_progress"}:
+                return None
+            case {"status": "cancelled"}:
+                raise Failure(Cause.BAD_REQUEST, "It was cancelled at the provider.")
+        try:
+            return dialects.read_whole(request, document)
+        except Failure as failure:
+            failure.code = ENDED
+            raise
+
+    async def release(self, host: Host, id: str, *, unfinished: bool) -> None:
+        if unfinished:
+            await self._transport.call(host, "POST", f"{host.url}/responses/{id}/cancel")
+
+
+class ManagedAgents:
+    def __init__(self, transport: Transport, db: Database) -> None:
+        self._transport, self._db = transport, db
+
+    async def start(self, request: Request) -> str:
+        """The task is sent by the first poll, when the session's id is safely stored."""
+        host = request.host
+        wanted = {
+            "environments": managed.ENVIRONMENT,
+            "agents": managed.agent(host.model, request.transcript.prompt.system),
+        }
+        for afresh in (False, True):  # the owner may have deleted the ones that we kept
+            environment, agent = [await self._kept(host, *item, afresh) for item in wanted.items()]
+            try:
+                return _id_in(
+                    await self._call(
+                        host, "POST", "sessions", {"agent": agent, "environment_id": environment}
+                    )
+                )
+            except Failure as failure:
+                if afresh or failure.cause not in (Cause.BAD_REQUEST, Cause.MODEL_NOT_FOUND):
+                    raise
+        raise AssertionError("the second try returns or raises")
+
+    async def poll(self, request: Request, id: str) -> Round | None:
+        host = request.host
+        events = await self._events(host, id)
+        if not managed.has_task(events):
+            await self._call(
+                host, "POST", f"sessions/{id}/events", managed.message(request.transcript.prompt.input)
+            )
+            return None
+        try:
+            text = managed.result(events)
+        except Failure as failure:
+            failure.code = ENDED
+            raise
+        return None if text is None else Round(host.provider, host.model, text, usage=managed.usage(events))
+
+    async def release(self, host: Host, id: str, *, unfinished: bool) -> None:
+        if unfinished:
+            await self._call(host, "POST", f"sessions/{id}/events", managed.INTERRUPT)
+        await self._call(host, "DELETE", f"sessions/{id}")
+
+    async def _kept(self, host: Host, kind: str, body: Json, afresh: bool) -> str:
+        key = f"managed {sha256(repr((host.url, host.key, body)).encode()).hexdigest()[:16]}"
+        if afresh or not (id := state.get(self._db.read, OWNER.person, key)):
+            id = _id_in(await self._call(host, "POST", kind, body))
+            await self._db.write(lambda tx: state.put(tx, OWNER.person, key, id))
+        return str(id)
+
+    async def _events(self, host: Host, id: str) -> list[Json]:
+        events, query = list[Json](), ""
+        for _ in range(MAX_PAGES):
+            match await self._call(host, "GET", f"sessions/{id}/events", query=query):
+                case {"data": list(data)} as page:
+                    events += [event for event in data if isinstance(event, dict)]
+                case _:
+                    raise Failure(Cause.SERVER, "The answer is not a list of events.")
+            if not page.get("next_page"):
+                break
+            query = f"&page={quote(str(page['next_page']), safe='')}"
+        return events
+
+    async def _call(
+        self, host: Host, method: str, path: str, body: Json | None = None, query: str = ""
+    ) -> Any:
+        url = f"{host.url}/{path}?beta=true{query}"
+        return await self._transport.call(host, method, url, body, headers=managed.HEADERS)
+
+
+ENDED = "job_ended"
+"""The code of a failure of the job itself, which no further poll can mend."""
+
+
+def _id_in(document: Any) -> str:
+    match document:
+        case {"id": str(id)} if id:
+            return quote(id, safe="")
+    raise Failure(Cause.SERVER, "The answer has no id.")

@@ -1,0 +1,145 @@
+"""Routines, wake-ups and reminders, and the record of their firings."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+
+from nimbus.core.errors import NotFound
+from nimbus.core.schedule import Schedule
+from nimbus.core.transcript import Json
+from nimbus.store.db import Reader, Row, Transaction
+
+FIRINGS_KEPT_SECONDS = 30 * 86_400
+
+
+class Kind(StrEnum):
+    ROUTINE = "routine"
+    WAKEUP = "wakeup"  # once, set by the model
+    REMINDER = "reminder"  # once, and said as it is
+
+
+class State(StrEnum):
+    WAITING = "waiting"  # for approval
+    ACTIVE = "active"
+    PAUSED = "paused"
+    DONE = "done"
+
+
+@dataclass(frozen=True, slots=True)
+class Routine:
+    person: int
+    speaker: int
+    kind: Kind
+    name: str
+    prompt: str
+    schedule: Schedule
+    chat: str
+    model: str = ""
+    state: State = State.ACTIVE
+    due: float | None = None
+    failures: int = 0
+    capped_on: str = ""
+    hook_hash: str = ""
+    id: int = 0
+
+    @property
+    def source(self) -> str:
+        return f"routine:{self.id}"
+
+    def public(self) -> Json:
+        shown = ("id", "kind", "name", "prompt", "chat", "model", "state", "failures")
+        return {name: getattr(self, name) for name in shown} | {
+            "schedule": self.schedule.model_dump(exclude_none=True),
+            "when": str(self.schedule),
+            "due": self.due if self.state is State.ACTIVE else None,
+            "webhook": bool(self.hook_hash),
+        }
+
+
+def add(tx: Transaction, routine: Routine) -> int:
+    tx.notify("routines")
+    return tx.insert("routines", **_columns(routine))
+
+
+def save(tx: Transaction, routine: Routine) -> None:
+    columns = _columns(routine)
+    tx.run(
+        f"UPDATE routines SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ?",
+        *columns.values(),
+        routine.id,
+    )
+    tx.notify("routines")
+
+
+def find(db: Reader, id: int) -> Routine | None:
+    row = db.one("SELECT * FROM routines WHERE id = ?", id)
+    return _routine(row) if row else None
+
+
+def get(db: Reader, person: int, id: int) -> Routine:
+    if (routine := find(db, id)) and routine.person == person:
+        return routine
+    raise NotFound(f"There is no routine {id}.")
+
+
+def page(db: Reader, person: int, limit: int, before: int = 2**63 - 1) -> list[Routine]:
+    sql = "SELECT * FROM routines WHERE person = ? AND id < ? AND state != 'done' ORDER BY id DESC LIMIT ?"
+    return [_routine(row) for row in db.all(sql, person, before, limit)]
+
+
+def count(db: Reader, person: int, kind: Kind) -> int:
+    return int(
+        db.value(
+            "SELECT count(*) FROM routines WHERE person = ? AND kind = ? AND state != 'done'", person, kind
+        )
+    )
+
+
+def due_by(db: Reader, moment: float, limit: int = -1) -> list[Routine]:
+    sql = "SELECT * FROM routines WHERE state = 'active' AND due <= ? ORDER BY due LIMIT ?"
+    return [_routine(row) for row in db.all(sql, moment, limit)]
+
+
+def next_due(db: Reader) -> float | None:
+    moment: float | None = db.value("SELECT min(due) FROM routines WHERE state = 'active'")
+    return moment
+
+
+def delete(tx: Transaction, id: int) -> None:
+    tx.run("DELETE FROM routines WHERE id = ?", id)
+
+
+def record_firing(tx: Transaction, id: int, turn: str, now: float, late: bool) -> None:
+    tx.run("INSERT INTO firings (routine, turn, at, late) VALUES (?, ?, ?, ?)", id, turn, now, late)
+
+
+def firings(db: Reader, id: int, limit: int) -> list[Json]:
+    sql = "SELECT turn, at, late FROM firings WHERE routine = ? ORDER BY at DESC LIMIT ?"
+    return [{"turn": turn, "at": at, "late": bool(late)} for turn, at, late in db.all(sql, id, limit)]
+
+
+def firings_since(db: Reader, id: int, moment: float) -> int:
+    return int(db.value("SELECT count(*) FROM firings WHERE routine = ? AND at >= ?", id, moment))
+
+
+def is_running(db: Reader, id: int) -> bool:
+    sql = """SELECT 1 FROM turns WHERE state != 'closed'
+             AND id = (SELECT turn FROM firings WHERE routine = ? ORDER BY at DESC LIMIT 1)"""
+    return bool(db.value(sql, id))
+
+
+def prune(tx: Transaction, now: float) -> None:
+    tx.run("DELETE FROM firings WHERE at < ?", now - FIRINGS_KEPT_SECONDS)
+    tx.run("DELETE FROM routines WHERE state = 'done' AND id NOT IN (SELECT routine FROM firings)")
+
+
+def _columns(routine: Routine) -> Json:
+    columns = {name: getattr(routine, name) for name in Routine.__slots__ if name != "id"}
+    return columns | {"schedule": routine.schedule.model_dump_json(exclude_none=True)}
+
+
+def _routine(row: Row) -> Routine:
+    # Not validated again: a stored schedule stays valid whatever a later release accepts.
+    schedule = Schedule.model_construct(**json.loads(row["schedule"]))
+    decoded: Json = {"kind": Kind(row["kind"]), "state": State(row["state"]), "schedule": schedule}
+    return Routine(**dict(row) | decoded)

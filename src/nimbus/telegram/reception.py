@@ -1,0 +1,197 @@
+"""Turns stored updates into turns: each place in order, and places side by side."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from nimbus.core.errors import Refused, TooLarge
+from nimbus.core.inbound import FileRef, Inbound
+from nimbus.core.people import OWNER, Actor
+from nimbus.engine.assistant import Assistant
+from nimbus.engine.door import chat_name
+from nimbus.store import arrivals, chats, deliveries, people
+from nimbus.store.db import Transaction
+from nimbus.store.deliveries import Delivery
+from nimbus.store.faults import StorageError
+from nimbus.telegram import roster, updates
+from nimbus.telegram.bot_api import MAX_DOWNLOAD, BotApi, BotError
+from nimbus.telegram.roster import CHANNEL
+from nimbus.telegram.updates import Media, Message, Move, Place, Press, Sender
+
+MAX_BURST = 30
+DOWNLOAD_TRIES = 3
+STRANGER = (
+    "This assistant is private. Its owner has been asked to let you in. If you have a pairing code, send it."
+)
+log = logging.getLogger(__name__)
+
+Ending = Callable[[Transaction], object]
+"""Committed together with the removal of the updates that it answers."""
+
+
+class Reception:
+    def __init__(
+        self, assistant: Assistant, api: BotApi, me: Sender, account: str, group: asyncio.TaskGroup
+    ) -> None:
+        self._assistant, self._parts, self._api, self.me = assistant, assistant.parts, api, me
+        self._account, self._group = account, group
+        self._busy: set[str] = set()
+
+    def attend(self) -> None:
+        for route in arrivals.routes(self._parts.db.read, self._account):
+            if route not in self._busy:
+                self._busy.add(route)
+                self._group.create_task(self._serve(route))
+
+    async def _serve(self, route: str) -> None:
+        try:
+            while waiting := await self._settled(route):
+                messages = updates.burst(list(waiting.values()))
+                ids, first = list(waiting)[: len(messages) or 1], next(iter(waiting.values()))
+                ending = await self._handle(first, messages)
+
+                def commit(tx: Transaction, ids: list[int] = ids, ending: Ending = ending) -> None:
+                    ending(tx)
+                    arrivals.remove(tx, ids)
+
+                await self._parts.db.write(commit)
+        except StorageError as why:
+            log.error("%s Telegram's messages wait.", why)
+        finally:
+            self._busy.discard(route)
+
+    async def _settled(self, route: str) -> dict[int, updates.Update | None]:
+        """What waits here, once no more of it seems to be on its way."""
+        waiting: dict[int, updates.Update | None] = {}
+        while len(stored := arrivals.waiting(self._parts.db.read, self._account, route, MAX_BURST)) > len(
+            waiting
+        ):
+            waiting = {id: updates.parse(raw, self.me) for id, raw in stored.items()}
+            await self._parts.clock.sleep(updates.patience(waiting[max(waiting)]))
+        return waiting
+
+    async def _handle(self, first: updates.Update | None, messages: list[Message]) -> Ending:
+        try:
+            match first:
+                case Message():
+                    return await self._read(messages)
+                case Press():
+                    await self._press(first)
+                case Move(place, to):
+                    return lambda tx: self._move(tx, place, to)
+        except StorageError:
+            raise
+        except Exception as why:
+            log.exception("Telegram: an update could not be handled")
+            if isinstance(first, Message):
+                text = f"Nimbus hit a fault of its own ({type(why).__name__}) and could not read that."
+                return lambda tx: self._tell(tx, OWNER.person, first.place, text)
+        return lambda tx: None
+
+    async def _read(self, messages: list[Message]) -> Ending:
+        first, db = messages[0], self._parts.db
+        if not any(message.addressed for message in messages):
+            return lambda tx: None
+        speaker = roster.known(db.read, first.sender)
+        if speaker is None or first.text.split()[:1] == ["/start"]:
+            return lambda tx: None if first.place.is_group else self._greet(tx, messages)
+        actor = await db.write(lambda tx: roster.actor_for(tx, speaker, first))
+        route, key = str(first.place), f"{self._api.bot}:{first.id}"
+        inbound = Inbound(
+            actor, chat_name(CHANNEL, route), "", CHANNEL, key, route=route, join=not first.is_command
+        )
+        problems: list[str] = []
+        for part in await asyncio.gather(
+            *(self._content(inbound, message, problems) for message in messages)
+        ):
+            inbound = inbound.followed_by(part)
+
+        def admit(tx: Transaction) -> None:
+            try:
+                if inbound.text or inbound.attachments:
+                    self._assistant.inbox.admit(tx, inbound)
+            except Refused as why:
+                problems.append(str(why))
+            if problems:
+                self._tell(tx, actor.person, first.place, "\n".join(problems))
+
+        return admit
+
+    async def _content(self, blank: Inbound, message: Message, problems: list[str]) -> Inbound:
+        text = message.text
+        if message.forwarded_from:
+            text = f"(forwarded from {message.forwarded_from})\n{text}"
+        if message.quoted and not message.is_command:
+            text = f"(in reply to: {message.quoted})\n{text}"
+        part = replace(blank, text=text, outside=text != message.text)
+        if not (media := message.media):
+            return part
+        try:
+            data = await self._download(media)
+            if not media.is_speech:
+                return replace(part, attachments=(await self._keep(blank.actor, media, data),))
+            if not (heard := await self._assistant.speech().transcribe(data, media.name, blank.actor)):
+                raise Refused("No words were heard in it.")
+            return replace(part, text=f"{text}\n{heard}".strip(), spoken=True)
+        except (Refused, OSError) as why:
+            problems.append(f"{'The voice note' if media.is_speech else media.name} could not be read. {why}")
+            return part
+
+    async def _download(self, media: Media) -> bytes:
+        if media.size > MAX_DOWNLOAD:
+            raise TooLarge("Telegram lets bots fetch files of up to 20 MB.")
+        for pause in range(1, DOWNLOAD_TRIES):
+            try:
+                return await self._api.download(media.file_id)
+            except BotError as why:
+                if not why.passing:
+                    raise
+                await self._parts.clock.sleep(pause)
+        return await self._api.download(media.file_id)
+
+    async def _keep(self, actor: Actor, media: Media, data: bytes) -> FileRef:
+        return await asyncio.to_thread(self._parts.library.store.add, actor.person, CHANNEL, media.name, data)
+
+    def _greet(self, tx: Transaction, messages: list[Message]) -> None:
+        door, place, sender = self._assistant.door, messages[0].place, messages[0].sender
+        identity = roster.identity(sender.id)
+        codes = (message.text.removeprefix("/start") for message in messages)
+        if paired := next(filter(None, (door.pair(tx, identity, code) for code in codes)), None):
+            self._tell(tx, paired.person, place, "Paired. Say hello, or send /help.")
+        elif known := roster.known(tx, sender):
+            self._tell(tx, known.person, place, "Hello. Write to me, or send /help.")
+        elif not people.by_identity(tx, identity) and (
+            new := door.knock(tx, CHANNEL, str(sender.id), sender.name)
+        ):
+            self._tell(tx, new, place, STRANGER)
+
+    async def _press(self, press: Press) -> None:
+        verdict, _, number = press.data.partition(":")
+        try:
+            if not (actor := roster.known(self._parts.db.read, press.sender)) or not number.isdecimal():
+                raise Refused("That is not yours to answer.")
+            settled = await self._assistant.approvals.decide(
+                actor, int(number[:18]), verdict != "no", verdict == "always"
+            )
+            answer = settled.state.title()
+            with suppress(BotError):
+                text = f"{press.text[:4000]}\n\n{answer}."
+                await self._api.call(
+                    "editMessageText", chat_id=press.place.chat, message_id=press.message, text=text
+                )
+        except Refused as why:
+            answer = str(why)
+        with suppress(BotError):
+            await self._api.call("answerCallbackQuery", callback_query_id=press.id, text=answer[:200])
+
+    def _move(self, tx: Transaction, place: Place, to: int) -> None:
+        if group := people.by_identity(tx, roster.identity(place.chat)):
+            people.link(tx, group.person, roster.identity(to))
+            chats.update(tx, group.person, chat_name(CHANNEL, str(place)), route=str(to))
+
+    def _tell(self, tx: Transaction, person: int, place: Place, text: str) -> None:
+        deliveries.add(
+            tx, Delivery(person, CHANNEL, str(place), "text", {"text": text}), self._parts.clock.now()
+        )

@@ -1,0 +1,54 @@
+"""Who a Telegram user is to us."""
+
+from dataclasses import replace
+
+from nimbus.core.people import OWNER, Actor, Role
+from nimbus.core.settings.telegram import TelegramSettings
+from nimbus.engine.door import chat_name
+from nimbus.store import people, state
+from nimbus.store.db import Reader, Transaction
+from nimbus.telegram.updates import Message, Sender
+
+CHANNEL = "telegram"
+_UNNAMED = "Telegram "
+
+
+def identity(id: int) -> str:
+    return chat_name(CHANNEL, str(id))
+
+
+def known(db: Reader, sender: Sender) -> Actor | None:
+    actor = people.by_identity(db, identity(sender.id))
+    return actor if actor and actor.role is not Role.UNKNOWN else None
+
+
+def actor_for(tx: Transaction, speaker: Actor, message: Message) -> Actor:
+    """A group is a person of its own, so that nothing private is within its reach."""
+    if speaker.name.startswith(_UNNAMED):
+        people.update(tx, speaker.person, name=message.sender.name)
+    if not message.place.is_group:
+        return speaker
+    if group := people.by_identity(tx, identity(message.place.chat)):
+        person = group.person
+    else:
+        person = people.add(tx, message.title or "Group", Role.GUEST, is_group=True)
+        people.link(tx, person, identity(message.place.chat))
+    return replace(speaker, person=person, name=message.sender.name)
+
+
+def follow(tx: Transaction, settings: TelegramSettings) -> None:
+    """Applies what has changed in the file's lists. Someone taken off them loses access."""
+    lists = {Role.GUEST: settings.guests, Role.USER: settings.users, Role.ADMIN: settings.admins}
+    wanted = {identity(id): role for role, ids in lists.items() for id in ids}
+    before = state.get(tx, OWNER.person, "telegram lists", {})
+    for name in before.keys() | wanted.keys():
+        role, actor = wanted.get(name, Role.UNKNOWN), people.by_identity(tx, name)
+        if role == before.get(name) and actor:
+            continue
+        if role is Role.ADMIN:
+            people.link(tx, OWNER.person, name)
+        elif actor and actor.person != OWNER.person:
+            people.update(tx, actor.person, role=role)
+        else:
+            people.link(tx, people.add(tx, _UNNAMED + name.partition(":")[2], role), name)
+    state.put(tx, OWNER.person, "telegram lists", wanted)
