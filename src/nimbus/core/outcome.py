@@ -94,3 +94,11 @@ class Outcome:
             "tool_calls": self.tool_calls,
             "usage": self.usage.public(),
         }
+
+
+def shown_text(public: Json) -> str:
+    """What a channel that has only text shows of `Outcome.public`."""
+    by = public["served_by"]
+    note = f"(served by {by['provider']} {by['model']})" if by and by["fallback"] else ""
+    said = [text for text in (public["reply"], public["ask"]) if text.strip()]
+    return "\n\n".join(filter(None, [*(said or public["notices"]), note]))

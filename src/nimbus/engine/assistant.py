@@ -13,6 +13,7 @@ from nimbus.engine.hooks import Hooks
 from nimbus.engine.inbox import Inbox
 from nimbus.engine.outbox import Outbox
 from nimbus.engine.parts import Parts
+from nimbus.engine.subagents.reporting import Reporting
 from nimbus.memory.recall import Recall
 from nimbus.providers.local.runtime import LocalRuntime
 from nimbus.providers.speech import Speech
@@ -34,6 +35,7 @@ class Assistant:
     folds: Folds
     recall: Recall
     firing: Firing
+    reporting: Reporting
     skills: SkillStore
     hub: Hub
     device: DeviceTools

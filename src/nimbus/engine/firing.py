@@ -148,5 +148,5 @@ class Firing:
         if usage.since(db, since, source).tokens >= limits.daily_tokens:
             return f"It has used its {limits.daily_tokens:,} tokens for today (routines.daily_tokens)."
         if usage.since(db, since, "routine:*").tokens >= limits.daily_tokens_in_all:
-            return f"Routines have used their {limits.daily_tokens_in_all:,} tokens for today (routines.daily_tokens_in_all)."
+            return f"Routines have used today's {limits.daily_tokens_in_all:,} tokens (routines.daily_tokens_in_all)."
         return ""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from functools import partial
 from weakref import WeakValueDictionary
 
 from nimbus.core.errors import Unavailable
@@ -45,7 +46,7 @@ class Folds:
                 try:
                     await self.fold(person, chat)
                 except Unavailable:
-                    await db.write(lambda tx: self._count_failure(tx, person, chat, str(why)))  # noqa: B023
+                    await db.write(partial(self._count_failure, person=person, chat=chat, why=str(why)))
 
     async def fold(self, person: int, name: str) -> int:
         """Returns how many messages were folded. If it fails, what was not folded stays in view."""

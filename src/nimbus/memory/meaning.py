@@ -48,6 +48,10 @@ class Meaning:
             f"ready: {self._embedder.name}" if self._embedder and self._is_current else "loading"
         )
 
+    @property
+    def is_ready(self) -> bool:
+        return bool(self._embedder and self._is_current)
+
     async def run(self) -> None:
         while True:
             await self.catch_up(MEMORIES)

@@ -115,3 +115,10 @@ def allowed(db: Reader, person: int) -> list[str]:
 def _approval(row: Row) -> Approval:
     decoded: Json = {"arguments": json.loads(row["arguments"]), "state": Verdict(row["state"])}
     return Approval(**dict(row) | decoded)
+
+
+def take_settled(tx: Transaction, person: int, kind: str, subject: str, now: float) -> Approval | None:
+    """An answer that has not expired, which is used up by being taken."""
+    sql = """DELETE FROM approvals WHERE person = ? AND kind = ? AND subject = ? AND expires > ?
+             AND state IN ('approved', 'refused') RETURNING *"""
+    return _approval(row) if (row := tx.one(sql, person, kind, subject, now)) else None

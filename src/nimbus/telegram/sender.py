@@ -61,13 +61,13 @@ class Sender:
             if replacing
             else ("sendMessage", place.args)
         )
-        args = {**where, "text": part.text, "link_preview_options": NO_PREVIEW, **more}
+        args = {**where, "text": part["text"], "link_preview_options": NO_PREVIEW, **more}
         try:
-            sent = await self.api.call(method, **args, entities=part.entities or None)
+            sent = await self.api.call(method, **args, entities=part["entities"] or None)
         except BotError as why:
             if replacing and "not modified" in str(why):
                 return replacing
-            if why.status != 400 or not part.entities:
+            if why.status != 400 or not part["entities"]:
                 raise
             sent = await self.api.call(method, **args)
         return replacing or int(sent["message_id"])
@@ -84,7 +84,7 @@ class Sender:
         draft = None if buttons else state.get(db.read, delivery.person, key)
         parts = list(split(styled if styled.text.strip() else Styled(delivery.payload["text"])))
         for number, part in list(enumerate(parts, 1))[delivery.sent_parts :]:
-            more = {"reply_markup": buttons} if buttons and number == len(parts) else {}
+            more: Json = {"reply_markup": buttons} if buttons and number == len(parts) else {}
             if not (draft and number == 1 and await self._replaced(place, part, draft)):
                 await self._paced(place, lambda: self.show(place, part, **more))  # noqa: B023
             await progress(number)

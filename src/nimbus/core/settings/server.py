@@ -1,12 +1,19 @@
+from typing import Annotated
+
 from pydantic import Field
 
 from nimbus.core.settings.section import Section, Url
+
+Port = Annotated[int, Field(gt=0, le=65_535)]
 
 
 class ServerSettings(Section):
     host: str = "127.0.0.1"
     port: int = Field(8484, ge=0, le=65_535)
     allowed_hosts: list[str] = Field(default_factory=list)
+    model_ports: list[Port] = Field(
+        default_factory=lambda: [11434, 8080, 1234, 8000]
+    )  # where the wizard looks
     drain_seconds: float = Field(20, ge=0, le=3600)
 
 

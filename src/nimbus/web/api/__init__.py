@@ -1,1 +1,34 @@
-"""One module for each group of routes, holding a `routes` table."""
+"""One module of routes for each subject. Importing a module registers them."""
+
+from nimbus.engine.assistant import Assistant
+from nimbus.web.api import (
+    approvals,
+    background,
+    chat,
+    chats,
+    files,
+    mcp_server,
+    memory,
+    metrics,
+    openai,
+    openapi,
+    people,
+    providers,
+    session,
+    settings,
+    skills,
+    status,
+    tools,
+    traces,
+    voice,
+)
+
+__all__ = [
+    "approvals", "background", "chat", "chats", "files", "mcp_server", "memory", "metrics", "openai", "openapi",
+    "people", "providers", "session", "settings", "skills", "status", "tools", "traces", "voice",
+]  # fmt: skip
+
+
+def join(assistant: Assistant) -> None:
+    assistant.hooks.observers.append(metrics.count)
+    assistant.approvals.kinds[mcp_server.DIRECT] = lambda tx, approval: None

@@ -1,0 +1,180 @@
+"""Makes every object and joins them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from nimbus.core.ports import Clock
+from nimbus.core.settings import Settings
+from nimbus.core.settings.memory import MemorySettings
+from nimbus.engine.actions import Actions
+from nimbus.engine.approvals import Approvals
+from nimbus.engine.assistant import Assistant
+from nimbus.engine.chat_commands import ChatCommands
+from nimbus.engine.commands import Commands
+from nimbus.engine.door import PERSON, Door
+from nimbus.engine.events import Bus
+from nimbus.engine.firing import Firing
+from nimbus.engine.fold import Folds
+from nimbus.engine.hooks import Hooks
+from nimbus.engine.inbox import Inbox
+from nimbus.engine.outbox import Outbox
+from nimbus.engine.parts import Parts
+from nimbus.engine.remembering import Remembering
+from nimbus.engine.skills import Skills
+from nimbus.engine.subagents.reporting import Reporting
+from nimbus.engine.subagents.spawning import Spawning
+from nimbus.memory.embedder import Embedder, LocalEmbedder
+from nimbus.memory.meaning import Meaning
+from nimbus.memory.recall import Recall
+from nimbus.providers import downloads
+from nimbus.providers.budget import Budgets
+from nimbus.providers.catalog import Catalog
+from nimbus.providers.cooldown import Cooldowns
+from nimbus.providers.local.runtime import LocalRuntime
+from nimbus.providers.media import HostedEmbedder, Media
+from nimbus.providers.router import Router
+from nimbus.providers.speech import Speech
+from nimbus.providers.transport import Transport
+from nimbus.store.config_file import Config
+from nimbus.store.db import Database
+from nimbus.store.skills import SkillStore
+from nimbus.tools.asking import Asking
+from nimbus.tools.device import DeviceTools
+from nimbus.tools.files import FileTools
+from nimbus.tools.library import Library
+from nimbus.tools.mcp.hub import Hub
+from nimbus.tools.memory import MemoryTools
+from nimbus.tools.output import TELEGRAM, OutputTools
+from nimbus.tools.registry import Registry
+from nimbus.tools.results import ResultTools
+from nimbus.tools.routines import ROUTINE, RoutineTools
+from nimbus.tools.shell import ShellTools
+from nimbus.tools.skills import SKILL, SkillTools
+from nimbus.tools.web import WebTools
+
+
+def build(
+    home: Path,
+    config: Config,
+    db: Database,
+    clock: Clock,
+    transport: Transport,
+    restart: Callable[[], object] = lambda: None,
+    recall_patience: float = 0,
+) -> Assistant:
+    parts, hooks = _parts(home, config, db, clock, transport), Hooks()
+    commands, media = Commands(parts), Media(parts.router, transport, parts.budgets)
+    inbox = Inbox(parts, hooks, commands)
+    assistant = Assistant(
+        home=home,
+        parts=parts,
+        hooks=hooks,
+        commands=commands,
+        inbox=inbox,
+        outbox=Outbox(parts),
+        approvals=Approvals(parts, inbox),
+        door=Door(parts),
+        folds=Folds(parts),
+        recall=Recall(db, Meaning(config, db, partial(_embedder, media))),
+        firing=Firing(parts, inbox, RoutineTools(parts.asking)),
+        reporting=Reporting(parts, inbox),
+        skills=SkillStore(home),
+        hub=Hub(config, parts.library.store, home / "mcp"),
+        device=DeviceTools(db, clock, home),
+        local=LocalRuntime(home / "models"),
+        speech=_speech(parts, home),
+    )
+    memory = MemoryTools(config, db, clock, assistant.recall)
+    _add_tools(assistant, memory, media)
+    _join_turns(
+        assistant, Remembering(parts, assistant.recall, memory, recall_patience), Actions(parts, restart)
+    )
+    parts.router.preparers["local"] = assistant.local.prepare
+    return assistant
+
+
+def _parts(home: Path, config: Config, db: Database, clock: Clock, transport: Transport) -> Parts:
+    bus = Bus()
+    return Parts(
+        config,
+        db,
+        clock,
+        bus,
+        transport,
+        Router(config, Catalog(config, db, clock, transport)),
+        Cooldowns(clock),
+        Budgets(config, db, clock),
+        Registry(config.secrets),
+        ResultTools(db),
+        Library(config, db, home),
+        Asking(config, db, clock, bus.publish),
+    )
+
+
+def _add_tools(assistant: Assistant, memory: MemoryTools, media: Media) -> None:
+    parts = assistant.parts
+
+    def telegram_is_on() -> bool:
+        return TELEGRAM in assistant.outbox.channels and bool(
+            parts.config.settings.telegram.token.get_secret_value()
+        )
+
+    parts.registry.sources.append(assistant.hub)
+    parts.registry.add(
+        FileTools(parts.library, parts.db),
+        parts.results,
+        memory,
+        WebTools(parts.config),
+        assistant.firing.book,
+        SkillTools(assistant.skills, parts.asking),
+        OutputTools(
+            parts.db, parts.clock, parts.library, media, assistant.speech, parts.bus.publish, telegram_is_on
+        ),
+        assistant.device,
+        ShellTools(parts.config, parts.library.store, assistant.skills),
+        assistant.hub,
+    )
+
+
+def _join_turns(assistant: Assistant, remembering: Remembering, actions: Actions) -> None:
+    parts, hooks, firing = assistant.parts, assistant.hooks, assistant.firing
+    skills, spawning = Skills(assistant.skills), Spawning(parts, assistant.skills)
+    hooks.sources.extend([remembering.source, skills.source, spawning.source, assistant.outbox.rules])
+    hooks.gates.append(firing.gate)
+    hooks.effects.extend(
+        [remembering.apply, actions.apply, spawning.apply, assistant.reporting.apply, firing.apply]
+    )
+    assistant.approvals.kinds |= {
+        SKILL: skills.settled,
+        ROUTINE: firing.settled,
+        PERSON: assistant.door.settled,
+    }
+    ChatCommands(parts, assistant.inbox, assistant.folds).join(assistant.commands)
+    assistant.commands.add("remind", "Set a reminder: /remind 30m tea, /remind 14:30 call Kim", firing.remind)
+
+
+def _embedder(media: Media, settings: MemorySettings) -> Embedder:
+    async def download(repo: str, name: str, revision: str) -> Path:
+        return await downloads.detached(lambda: downloads.fetch(repo, name, revision=revision))
+
+    if settings.embeddings == "local":
+        return LocalEmbedder(settings.model, download)
+    return HostedEmbedder(media, settings.embeddings, settings.model)
+
+
+def _speech(parts: Parts, home: Path) -> Callable[[], Speech]:
+    made: list[tuple[Settings, Speech]] = []
+
+    def current() -> Speech:
+        if not made or made[0][0] is not parts.config.settings:
+            settings, hosts = parts.config.settings, parts.router.hosts()
+            made[:] = [
+                (
+                    settings,
+                    Speech(settings.voice, hosts, parts.transport.client, parts.budgets, home / "models"),
+                )
+            ]
+        return made[0][1]
+
+    return current

@@ -1,0 +1,135 @@
+"""One process's run of a home, from its start to a clean stop. The caller holds the home's lock."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing, suppress
+
+from nimbus.app import listener, logs
+from nimbus.app.build import build
+from nimbus.app.clock import SystemClock
+from nimbus.app.workers import Presence, supervise, workers
+from nimbus.core.outcome import Outcome
+from nimbus.engine.assistant import Assistant
+from nimbus.providers.transport import Transport
+from nimbus.store.config_file import Config
+from nimbus.store.db import Database
+from nimbus.store.home import Home
+from nimbus.store.steps import Entry
+from nimbus.web.site import Site
+
+BRIEF_RECALL_SECONDS = 3
+log = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(self, home: Home, config: Config, presence: Presence) -> None:
+        self._home, self._config, self._presence = home, config, presence
+        self._stop = asyncio.Event()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._hurry = False
+        self.wants_restart = False
+
+    def run(self, host: str, port: int, ready: Callable[[str], object]) -> None:
+        """Blocks until `stop`. `ready` is given a sign-in link."""
+        logs.start(
+            self._config.secrets,
+            None if self._presence is Presence.SERVICE else self._home.path / "nimbus.log",
+        )
+        if sys.platform == "win32":
+            asyncio.run(self._run(host, port, ready))
+        else:
+            import uvloop
+
+            uvloop.run(self._run(host, port, ready))
+
+    def stop(self, *, hurry: bool = False) -> None:
+        """From any thread. In a `hurry`, running turns are left for the next start."""
+        self._hurry = hurry
+        if self._loop:
+            with suppress(RuntimeError):  # it has ended already
+                self._loop.call_soon_threadsafe(self._stop.set)
+
+    async def _run(self, host: str, port: int, ready: Callable[[str], object]) -> None:
+        self._loop, token, clock, transport = (
+            asyncio.get_running_loop(),
+            self._home.token(),
+            SystemClock(),
+            Transport(),
+        )
+        self._config.secrets.add([token])
+        async with AsyncExitStack() as stack:
+            listening = stack.enter_context(listener.bind(host, port))
+            db = stack.enter_context(closing(Database(self._home.database)))
+            patience = BRIEF_RECALL_SECONDS * (self._presence is Presence.BRIEF)
+            assistant = build(self._home.path, self._config, db, clock, transport, self._restart, patience)
+            for close in (transport.aclose, assistant.local.aclose, assistant.hub.aclose):
+                stack.push_async_callback(close)
+            if self._presence is Presence.SERVICE:
+                self._settle_in(assistant, stack)
+            site, url = Site(assistant, token), listener.url_of(listening)
+            await stack.enter_async_context(listener.serving(site, listening))
+            tasks = [
+                asyncio.create_task(supervise(*named, clock))
+                for named in workers(assistant, self._presence).items()
+            ]
+            if self._presence >= Presence.ATTENDED:
+                assistant.hub.follow_settings()
+                assistant.inbox.resume()
+            self._home.announce(url, token)
+            gc.freeze()  # what exists now lives as long as the process, so no collection need visit it
+            ready(f"{url}/#token={site.keys.ticket()}")
+            await self._stop.wait()
+            await self._wind_down(assistant, tasks)
+
+    def _settle_in(self, assistant: Assistant, stack: AsyncExitStack) -> None:
+        from nimbus.telegram.channel import Telegram
+
+        assistant.outbox.channels[Telegram.name] = Telegram(assistant)
+        assistant.hooks.observers.append(_log_turn)
+        if url := self._config.settings.telemetry.otlp_url:
+            from nimbus.app.telemetry import Telemetry
+
+            assistant.hooks.observers.append(stack.enter_context(closing(Telemetry(url))).observe)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once, which loses nothing
+        self.stop()
+
+    def _restart(self) -> None:
+        if self._presence is Presence.SERVICE:
+            self.wants_restart = True
+            self.stop()
+
+    async def _wind_down(self, assistant: Assistant, tasks: list[asyncio.Task[None]]) -> None:
+        seconds = 0 if self._hurry else self._config.settings.server.drain_seconds
+        log.info("Stopping. Running turns have %g s to end; the others resume at the next start.", seconds)
+        await assistant.inbox.drain(seconds)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                if self._presence is Presence.BRIEF and not self._hurry:
+                    await assistant.folds.catch_up()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        assistant.parts.bus.close()
+
+
+def _log_turn(outcome: Outcome, entries: list[Entry]) -> None:
+    by, spend = outcome.served_by, outcome.usage
+    failures = "".join(f"; {error.provider} failed ({error.cause})" for error in outcome.errors)
+    served = f"{by.provider}/{by.model}" if by else "no model"
+    log.info(
+        "%s %s by %s, %d+%d tokens%s",
+        outcome.turn,
+        outcome.status,
+        served,
+        spend.input_tokens,
+        spend.output_tokens,
+        failures,
+    )

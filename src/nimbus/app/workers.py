@@ -1,0 +1,83 @@
+"""The work that goes on beside turns. How much of it a process does depends on how long it stays."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from enum import IntEnum
+from functools import partial
+
+from nimbus.core.errors import Refused
+from nimbus.core.ports import Clock
+from nimbus.engine import traces
+from nimbus.engine.assistant import Assistant
+from nimbus.engine.parts import Parts
+
+Worker = Callable[[], Awaitable[None]]
+RESTART_SECONDS = 5
+CATALOG_SECONDS = 600
+log = logging.getLogger(__name__)
+
+
+class Presence(IntEnum):
+    BRIEF = 1  # one command, such as `nimbus ask`
+    ATTENDED = 2  # `nimbus chat`
+    SERVICE = 3
+
+
+def workers(assistant: Assistant, presence: Presence) -> dict[str, Worker]:
+    parts = assistant.parts
+    found: dict[str, Worker] = {"traces": partial(traces.evict, parts)}
+    if presence >= Presence.ATTENDED:
+        from nimbus.engine.subagents.runner import Runner
+        from nimbus.routines.scheduler import Scheduler
+
+        found |= {
+            "approvals": assistant.approvals.expire,
+            "folds": assistant.folds.run,
+            "vectors": assistant.recall.meaning.run,
+            "catalog": partial(_keep_catalog, parts, probe=presence is Presence.SERVICE),
+            "sub-agents": Runner(parts, assistant.skills, assistant.reporting).run,
+            "routines": Scheduler(parts, assistant.firing).run,
+        }
+    if presence is Presence.SERVICE:
+        from nimbus.routines.nightly import Nightly
+
+        found |= {
+            "nightly": Nightly(parts, assistant.inbox, assistant.recall).run,
+            "outbox": assistant.outbox.run,
+        }
+        found |= {name: channel.run for name, channel in assistant.outbox.channels.items()}
+    return found
+
+
+async def supervise(name: str, worker: Worker, clock: Clock) -> None:
+    """All that a worker knows is in the database, so after a fault it simply starts again."""
+    last = ""
+    while True:
+        try:
+            return await worker()
+        except Exception as why:
+            if repr(why) != last:
+                log.error(
+                    "The %s worker stopped and starts again. %s",
+                    name,
+                    why,
+                    exc_info=not isinstance(why, Refused),
+                )
+            last = repr(why)
+        await clock.sleep(RESTART_SECONDS)
+
+
+async def _keep_catalog(parts: Parts, probe: bool) -> None:
+    changed = asyncio.Event()
+    parts.config.listeners.append(lambda settings: changed.set())
+    while True:
+        changed.clear()
+        await parts.router.catalog.refresh()
+        for host in (*parts.router.hosts(), *parts.router.hosts(subagent=True)) if probe else ():
+            if not parts.budgets.of_provider(host.provider):
+                await parts.router.catalog.probe(host)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CATALOG_SECONDS):
+                await changed.wait()

@@ -1,0 +1,86 @@
+"""The kinds of response."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import Any
+from urllib.parse import quote
+
+from pydantic_core import to_json
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from nimbus.core.errors import Refused
+
+STATUSES = {
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "conflict": 409,
+    "evicted": 410,
+    "too_large": 413,
+    "too_many": 429,
+    "internal": 500,
+    "unavailable": 503,
+    "storage": 503,
+}
+PRIVATE = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+HEARTBEAT_SECONDS = 15
+
+
+def json(value: Any, status: int = 200) -> Response:
+    return Response(to_json(value, inf_nan_mode="null"), status, PRIVATE, "application/json")
+
+
+def text(value: str) -> Response:
+    return Response(value, 200, PRIVATE, "text/plain")
+
+
+def error(code: str, message: str) -> Response:
+    message = message.encode(errors="replace").decode()
+    return json({"error": {"code": code, "message": message}}, STATUSES.get(code, 422))
+
+
+def refusal(why: Refused) -> Response:
+    return error(why.code, str(why))
+
+
+def download(
+    data: bytes | str, name: str, media_type: str = "application/octet-stream", *, inline: bool = False
+) -> Response:
+    """Never run by the browser as a page of ours, whatever it holds."""
+    disposition = f"{'inline' if inline else 'attachment'}; filename*=UTF-8''{quote(name, safe='')}"
+    headers = PRIVATE | {
+        "content-disposition": disposition,
+        "content-security-policy": "sandbox; default-src 'none'",
+    }
+    return Response(data, 200, headers, media_type)
+
+
+class EventStream(Response):
+    """Each batch is one write. An empty one is a heartbeat, and a string is sent as it is."""
+
+    def __init__(self, batches: AsyncGenerator[Sequence[Any], None]) -> None:
+        self._batches, self.status_code = batches, 200
+        self.init_headers(PRIVATE | {"content-type": "text/event-stream", "x-accel-buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def until_gone() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        async with asyncio.TaskGroup() as group:
+            sending, watching = group.create_task(self._send(send)), group.create_task(until_gone())
+            await asyncio.wait([sending, watching], return_when=asyncio.FIRST_COMPLETED)
+            sending.cancel()
+            watching.cancel()
+
+    async def _send(self, send: Send) -> None:
+        async with aclosing(self._batches) as batches:
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            async for batch in batches:
+                lines = (item.encode() if isinstance(item, str) else to_json(item) for item in batch)
+                body = b"".join(b"data: %s\n\n" % line for line in lines) or b":\n\n"
+                await send({"type": "http.response.body", "body": body, "more_body": True})
+        await send({"type": "http.response.body", "body": b""})

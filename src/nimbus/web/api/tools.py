@@ -1,0 +1,141 @@
+"""Tools, and the MCP servers that bring more."""
+
+import shlex
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs, urlsplit
+
+from starlette.responses import Response
+
+from nimbus.core.errors import NotFound, Refused
+from nimbus.core.people import Role
+from nimbus.core.transcript import Json
+from nimbus.store import approvals
+from nimbus.tools.mcp.server import Server, load_library
+from nimbus.tools.registry import obstacle
+from nimbus.tools.tool import Caller
+from nimbus.web import answers
+from nimbus.web.routes import Body, Call, Short, route
+
+if TYPE_CHECKING:
+    from nimbus.tools.mcp.oauth import SignIn
+
+_signing_in: dict[str, str] = {}
+"""For each sign-in that is under way, its OAuth state and its server."""
+
+
+class Servers(Body):
+    text: str
+
+
+@route("GET", "/api/tools")
+async def listed(call: Call) -> Json:
+    """The tools of this person's role, and why any cannot be used now."""
+    caller, always = Caller(call.actor, ""), approvals.allowed(call.db.read, call.person)
+    rows = [
+        {
+            "name": t.name,
+            "description": t.description,
+            "read_only": t.read_only,
+            "obstacle": obstacle(t, caller),
+            "always_allowed": t.name in always,
+        }
+        for t in call.parts.registry.everything()
+        if call.actor.role.at_least(t.role)
+    ]
+    return {"tools": rows}
+
+
+@route("DELETE", "/api/tools/{name:path}/allowance")
+async def ask_again(call: Call, name: Short) -> None:
+    """Take back an "always" for this tool."""
+    await call.db.write(lambda tx: approvals.disallow(tx, call.person, name))
+
+
+@route("GET", "/api/mcp", Role.ADMIN)
+async def servers(call: Call, wait: bool = False) -> Json:
+    """Each server's state. With `wait`, after those that are starting have had their time."""
+    call.assistant.hub.follow_settings()
+    if wait:
+        await call.assistant.hub.ready()
+    return {"servers": [_public(call, server) for server in call.assistant.hub.servers.values()]}
+
+
+@route("POST", "/api/mcp/import", Role.ADMIN)
+async def import_servers(call: Call, body: Servers) -> Json:
+    """Add the servers of another client's mcpServers JSON. One that is here already stays as it is."""
+    from nimbus.tools.mcp.importing import read_servers
+
+    found, config = read_servers(body.text), call.parts.config
+    added, skipped = [], dict(found.skipped)
+    for name, table in found.servers.items():
+        try:
+            if name in config.settings.mcp:
+                raise Refused("there is already a server of that name")
+            config.change({"mcp": {name: table}})
+            added.append(name)
+        except Refused as why:
+            skipped[name] = str(why).removeprefix(f"{config.path}: ")
+    call.assistant.hub.follow_settings()
+    return {"added": added, "skipped": skipped}
+
+
+@route("DELETE", "/api/mcp/{name}", Role.ADMIN)
+async def remove(call: Call, name: Short) -> None:
+    """Remove a server, and forget its sign-in."""
+    if call.assistant.hub.server(name).settings.url:
+        with suppress(Refused):
+            await (await _sign_in(call, name)).forget()
+    call.parts.config.change({"mcp": {name: None}})
+    call.assistant.hub.follow_settings()
+
+
+@route("POST", "/api/mcp/{name}/restart", Role.ADMIN)
+async def restart(call: Call, name: Short) -> None:
+    """Connect to it afresh."""
+    call.assistant.hub.restart(name)
+
+
+@route("POST", "/api/mcp/{name}/sign-in", Role.ADMIN)
+async def begin_sign_in(call: Call, name: Short) -> Json:
+    """Where to send the browser to sign in to a remote server."""
+    origin = call.request.headers.get("origin") or str(call.request.base_url).rstrip("/")
+    request = await (await _sign_in(call, name)).begin(origin)
+    _signing_in[parse_qs(urlsplit(request.url).query)["state"][0]] = name
+    return {"url": request.url}
+
+
+@route("GET", "/oauth/{issuer}/callback", Role.UNKNOWN)
+async def finish_sign_in(call: Call, issuer: Short, state: str) -> Response:
+    """Where the browser comes back. The state, which only an admin can obtain, stands in for the token."""
+    if not (name := _signing_in.pop(state, None)):
+        raise NotFound("No sign-in is waiting for this. Start it again.")
+    await (await _sign_in(call, name)).finish(str(call.request.url))
+    call.assistant.hub.restart(name)
+    return answers.text(f"Signed in to {name}. You can close this page.")
+
+
+async def _sign_in(call: Call, name: str) -> "SignIn":
+    hub = call.assistant.hub
+    if not (settings := hub.server(name).settings).url:
+        raise Refused(f"{name} runs on this machine, and has no sign-in.")
+    await load_library()
+    from nimbus.tools.mcp.oauth import SignIn
+
+    return SignIn(name, settings, hub.folder)
+
+
+def _public(call: Call, server: Server) -> Json:
+    hide, settings = call.parts.config.secrets.hide, server.settings
+    return {
+        "name": server.name,
+        "title": server.title,
+        "state": server.state,
+        "error": hide(server.error),
+        "target": hide(settings.url or shlex.join(settings.command)),
+        "approval": settings.approval,
+        "enabled": settings.enabled,
+        "tools": list(server.listing.tools),
+        "dropped": server.listing.dropped,
+        "output": [hide(line) for line in server.output],
+    }

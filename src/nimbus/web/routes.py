@@ -1,0 +1,124 @@
+"""A route is a typed async function. Its signature checks the request and describes it in OpenAPI."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from starlette.requests import Request
+
+from nimbus.core.errors import Refused, TooLarge
+from nimbus.core.people import Actor, Role
+from nimbus.core.transcript import Json
+from nimbus.engine.assistant import Assistant
+from nimbus.engine.parts import Parts
+from nimbus.store.db import Database
+from nimbus.web.auth import Keys
+
+F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
+MAX_BODY = 1 << 20
+NEWEST = 2**63 - 1
+
+Limit = Annotated[int, Field(ge=1, le=1000)]
+Id = Annotated[int, Field(ge=0, le=NEWEST)]
+Short = Annotated[str, Field(max_length=200)]
+ChatName = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^/.\x00-\x1f][^/\x00-\x1f]*$")]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    assistant: Assistant
+    keys: Keys
+    request: Request
+    actor: Actor  # of role unknown on an open route
+
+    @property
+    def parts(self) -> Parts:
+        return self.assistant.parts
+
+    @property
+    def db(self) -> Database:
+        return self.assistant.parts.db
+
+    @property
+    def person(self) -> int:
+        return self.actor.person
+
+    async def read(self, limit: int = MAX_BODY) -> bytes:
+        declared, data = self.request.headers.get("content-length", "0"), bytearray()
+        if int(declared) <= limit:
+            async for chunk in self.request.stream():
+                data += chunk
+                if len(data) > limit:
+                    break
+            else:
+                return bytes(data)
+        raise TooLarge(
+            f"The body is over the limit of {f'{limit >> 20} MiB' if limit >> 20 else f'{limit >> 10} KiB'}."
+        )
+
+    @property
+    def upload_limit(self) -> int:
+        return self.parts.config.settings.files.upload_mb << 20
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., Awaitable[Any]]
+    role: Role  # the lowest that may call it; unknown: no token is needed
+    upload: bool  # the body may be as large as an upload
+
+    @cached_property
+    def _parameters(self) -> dict[str, inspect.Parameter]:
+        return dict(list(inspect.signature(self.handler).parameters.items())[1:])
+
+    @cached_property
+    def body(self) -> type[BaseModel] | None:
+        return self._parameters["body"].annotation if "body" in self._parameters else None
+
+    @cached_property
+    def query(self) -> type[BaseModel] | None:
+        """The parameters that come from the path and the query string."""
+        fields: Json = {
+            name: (p.annotation, ... if p.default is p.empty else p.default)
+            for name, p in self._parameters.items()
+            if name != "body"
+        }
+        return (
+            create_model("Parameters", __config__=ConfigDict(allow_inf_nan=False), **fields)
+            if fields
+            else None
+        )
+
+    async def __call__(self, call: Call) -> Any:
+        request, arguments = call.request, {}
+        try:
+            if self.query:
+                arguments |= vars(self.query.model_validate({**request.query_params, **request.path_params}))
+            if self.body:
+                data = await call.read(call.upload_limit if self.upload else MAX_BODY)
+                arguments["body"] = self.body.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        except ValidationError as invalid:
+            fault = invalid.errors()[0]
+            where = ".".join(map(str, fault["loc"])) or "the body"
+            raise Refused(f"{where[:100]}: {fault['msg'].removeprefix('Value error, ')}") from None
+        return await self.handler(call, **arguments)
+
+
+ROUTES: list[Route] = []
+
+
+def route(method: str, path: str, role: Role = Role.GUEST, *, upload: bool = False) -> Callable[[F], F]:
+    def register(handler: F) -> F:
+        ROUTES.append(Route(method, path, handler, role, upload))
+        return handler
+
+    return register

@@ -1,0 +1,79 @@
+"""The ASGI application: checks the host and the token, then hands over to a route or a static file."""
+
+import logging
+import re
+from functools import cached_property
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import compile_path
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from nimbus.core.errors import Forbidden, NotFound, Refused
+from nimbus.core.people import Actor, Role
+from nimbus.engine.assistant import Assistant
+from nimbus.web import answers, api
+from nimbus.web.auth import Keys
+from nimbus.web.routes import ROUTES, Call, Route
+
+NOBODY = Actor(0, 0, Role.UNKNOWN)
+log = logging.getLogger(__name__)
+
+
+class Site:
+    def __init__(self, assistant: Assistant, token: str) -> None:
+        self._assistant, self.keys = assistant, Keys(assistant.parts, token)
+        self._fixed = {(route.method, route.path): route for route in ROUTES if "{" not in route.path}
+        api.join(assistant)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            answer = await self._answer(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except Refused as why:
+            answer = answers.error(why.code, self._assistant.parts.config.secrets.hide(str(why)))
+        except OSError as why:
+            answer = answers.error("storage", f"The disk refused: {why.strerror}.")
+        except Exception as why:
+            log.exception("%s %r failed", scope["method"], scope["path"])
+            answer = answers.error(
+                "internal", f"Nimbus hit a fault of its own ({type(why).__name__}). See its log."
+            )
+        await answer(scope, receive, send)
+
+    async def _answer(self, request: Request) -> ASGIApp:
+        self.keys.check_host(request)
+        method, path = request.method, request.scope["path"]
+        if method in ("GET", "HEAD") and (path == "/" or path.startswith("/static/")):
+            from nimbus.web import pages
+
+            return pages.serve(path)
+        route = self._fixed.get((method, path)) or self._matching(request)
+        actor = NOBODY if route and route.role is Role.UNKNOWN else self.keys.actor(request)
+        if route is None:
+            return self._no_route(path)
+        if not actor.role.at_least(route.role):
+            raise Forbidden(f"This needs the role {route.role}.")
+        result = await route(Call(self._assistant, self.keys, request, actor))
+        return result if callable(result) else answers.json({"ok": True} if result is None else result)
+
+    @cached_property
+    def _patterns(self) -> list[tuple[Route, re.Pattern[str]]]:
+        return [(route, compile_path(route.path)[0]) for route in ROUTES]
+
+    def _matching(self, request: Request) -> Route | None:
+        for route, pattern in self._patterns:
+            if route.method == request.method and (found := pattern.fullmatch(request.scope["path"])):
+                request.scope["path_params"] = found.groupdict()
+                return route
+        return None
+
+    def _no_route(self, path: str) -> Response:
+        if not (
+            methods := ", ".join(route.method for route, pattern in self._patterns if pattern.fullmatch(path))
+        ):
+            raise NotFound("There is no such route. /api/openapi.json lists them.")
+        answer = answers.error("method_not_allowed", f"This route takes {methods}.")
+        answer.headers["allow"] = methods
+        return answer
