@@ -6,10 +6,11 @@ from contextlib import suppress
 from pydantic import Field
 from starlette.responses import Response
 
-from nimbus.core.errors import Refused
+from nimbus.core.errors import NotFound, Refused
 from nimbus.core.events import Event
 from nimbus.core.inbound import FileRef, Inbound
 from nimbus.core.transcript import Json
+from nimbus.store import turns
 from nimbus.web.answers import HEARTBEAT_SECONDS, EventStream
 from nimbus.web.following import follow
 from nimbus.web.routes import Body, Call, ChatName, Short, route
@@ -73,3 +74,12 @@ def _so_far(call: Call) -> list[Event]:
             ]
             found += [Event("delta", person, chat, run.id, {"text": run.live.shown})] * bool(run.live.shown)
     return found
+
+
+@route("GET", "/api/turns/{turn}")
+async def outcome(call: Call, turn: Short) -> Json:
+    """A turn's outcome. It waits for one that is still running."""
+    if not (stored := turns.get(call.db.read, call.person, turn)):
+        raise NotFound("There is no such turn.")
+    call.assistant.inbox.wake(call.person, stored.inbound.chat)
+    return (await call.assistant.inbox.outcome(call.person, turn)).public()

@@ -1,0 +1,112 @@
+import json
+import time
+from pathlib import Path
+
+import click
+
+from nimbus.cli.client import Client, connect, segment
+from nimbus.cli.output import json_option, note, print_json, say, table
+from nimbus.core.errors import Conflict, Unavailable
+from nimbus.core.transcript import Json
+
+SIGN_IN_SECONDS = 600
+
+
+@click.group()
+def mcp() -> None:
+    """Connect MCP servers."""
+
+
+@mcp.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """Show each server's state."""
+    with connect() as client:
+        if as_json:
+            return print_json(client.get("/api/mcp", wait=True))
+        _show(client)
+
+
+@mcp.command(context_settings={"ignore_unknown_options": True})
+@click.argument("name")
+@click.argument("target", nargs=-1, required=True, metavar="URL | -- COMMAND...")
+@click.option("--env", multiple=True, metavar="NAME=VALUE")
+@click.option("--header", multiple=True, metavar="'NAME: VALUE'")
+@click.option(
+    "--approval", type=click.Choice(["writes", "always", "never"]), default="writes", show_default=True
+)
+def add(
+    name: str, target: tuple[str, ...], env: tuple[str, ...], header: tuple[str, ...], approval: str
+) -> None:
+    """Add a server by its address or its command, and try it."""
+    remote = len(target) == 1 and target[0].startswith(("http://", "https://"))
+    server: Json = {"url": target[0]} if remote else {"command": list(target)}
+    server |= {"approval": approval, "env": _pairs(env, "=") or None, "headers": _pairs(header, ":") or None}
+    with connect() as client:
+        if name in client.get("/api/orch")["mcp"]:
+            raise Conflict(f"There is already a server {name}. Remove it first.")
+        client.post("/api/orch", {"mcp": {name: server}})
+        _show(client, name)
+
+
+@mcp.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove a server."""
+    with connect() as client:
+        client.send("DELETE", f"/api/mcp/{segment(name)}")
+    say(f"Removed {name}.")
+
+
+@mcp.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def import_(file: Path) -> None:
+    """Add the servers in another client's mcpServers JSON."""
+    data = file.read_bytes()
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise click.ClickException(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    with connect() as client:
+        found = client.post("/api/mcp/import", {"text": text})
+    say(f"Added: {', '.join(found['added']) or 'none'}.")
+    for name, why in found["skipped"].items():
+        note(f"Skipped {name}: {why}")
+
+
+@mcp.command("sign-in")
+@click.argument("name")
+def sign_in(name: str) -> None:
+    """Sign in to a remote server in the browser."""
+    with connect() as client:
+        say(
+            f"Open this address in a browser on this machine:\n\n  {client.post(f'/api/mcp/{segment(name)}/sign-in')['url']}\n"
+        )
+        for _ in range(SIGN_IN_SECONDS):
+            if any(s["name"] == name and s["state"] == "ready" for s in client.get("/api/mcp")["servers"]):
+                return _show(client, name)
+            time.sleep(1)
+    raise Unavailable("The sign-in was not finished in time.")
+
+
+def _pairs(texts: tuple[str, ...], mark: str) -> dict[str, str]:
+    if any(mark not in text for text in texts):
+        raise click.UsageError(f"Write each as NAME{mark}VALUE.")
+    return {name.strip(): value.strip() for name, _, value in (text.partition(mark) for text in texts)}
+
+
+def _show(client: Client, only: str = "") -> None:
+    servers = [s for s in client.get("/api/mcp", wait=True)["servers"] if only in ("", s["name"])]
+    rows = (
+        (s["name"], s["state"], len(s["tools"]), s["approval"], s["error"] or s["target"]) for s in servers
+    )
+    table(
+        ("name", "state", "tools", "approval", "detail"),
+        rows,
+        "There are none. Add one with `nimbus mcp add`.",
+    )
+    for server in servers:
+        for tool, why in server["dropped"].items():
+            note(f"{server['name']}.{tool} was left out: {why}")
+        if server["state"] == "sign_in":
+            note(f"Run `nimbus mcp sign-in {server['name']}`.")

@@ -1,0 +1,136 @@
+from pathlib import Path
+
+import click
+
+from nimbus.cli.client import connect
+from nimbus.cli.output import json_option, note, print_json, say, table, when
+from nimbus.core.errors import NotFound, Refused
+from nimbus.core.memories import HOURS, holds_memories
+from nimbus.core.transcript import Json
+
+limit_option = click.option("--limit", default=20, show_default=True)
+
+
+@click.group()
+def memory() -> None:
+    """See and change long-term memory."""
+
+
+@memory.command("list")
+@limit_option
+@click.option("--before", type=int, help="Start below this id.")
+@json_option
+def list_(limit: int, before: int | None, as_json: bool) -> None:
+    """List memories, newest first."""
+    _show({"limit": limit, "before": before}, as_json)
+
+
+@memory.command()
+@click.argument("words", nargs=-1, required=True)
+@limit_option
+@json_option
+def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Find memories by words and meaning."""
+    _show({"q": " ".join(words), "limit": limit}, as_json)
+
+
+@memory.command()
+@click.argument("words", nargs=-1, required=True)
+@click.option("--ttl", type=click.Choice(list(HOURS)), default="permanent", show_default=True)
+def add(words: tuple[str, ...], ttl: str) -> None:
+    """Store a fact."""
+    with connect() as client:
+        ids = client.post("/api/memories", {"memories": [{"content": " ".join(words), "ttl": ttl}]})["ids"]
+    say(f"Stored as {ids[0]}." if ids else "That is known already.")
+
+
+@memory.command()
+@click.argument("id", type=int)
+@click.argument("words", nargs=-1)
+@click.option("--importance", type=click.FloatRange(0, 1))
+@click.option("--ttl", type=click.Choice(list(HOURS)))
+def edit(id: int, words: tuple[str, ...], importance: float | None, ttl: str | None) -> None:
+    """Change a memory's text, importance or lifetime."""
+    _change(id, {"content": " ".join(words) or None, "importance": importance, "ttl": ttl})
+
+
+@memory.command()
+@click.argument("id", type=int)
+def pin(id: int) -> None:
+    """Keep a memory for good."""
+    _change(id, {"pinned": True})
+
+
+@memory.command()
+@click.argument("id", type=int)
+def unpin(id: int) -> None:
+    """Let its lifetime apply again."""
+    _change(id, {"pinned": False})
+
+
+@memory.command()
+@click.argument("ids", type=int, nargs=-1, required=True)
+def delete(ids: tuple[int, ...]) -> None:
+    """Delete memories."""
+    with connect() as client:
+        for id in ids:
+            client.send("DELETE", f"/api/memories/{id}")
+            say(f"Deleted {id}.")
+
+
+@memory.command()
+@click.option("--format", type=click.Choice(["json", "markdown"]), default="json", show_default=True)
+def export(format: str) -> None:
+    """Print all memories. JSON keeps every field."""
+    with connect() as client:
+        say(client.send("GET", "/api/memories/export", format=format).text.rstrip("\n"))
+
+
+@memory.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def import_(paths: tuple[Path, ...]) -> None:
+    """Read exports, MEMORY.md and memory/*.md, or a ChatGPT export: files, folders or zips."""
+    files, refused = [file for path in paths for file in _files_in(path)], False
+    with connect() as client:
+        for file in files:
+            try:
+                counts = client.post("/api/memories/import", file.read_bytes(), name=file.name)
+                say(f"{file.name}: {counts['added']} added, {counts['known']} known already.")
+            except Refused as why:
+                note(f"nimbus: {why}")
+                refused = True
+    raise SystemExit(refused)
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    root = path.resolve()
+    if found := [
+        p for p in sorted(root.rglob("*")) if p.is_file() and holds_memories(str(p.relative_to(root.parent)))
+    ]:
+        return found
+    raise NotFound(f"{path} holds no conversations.json, MEMORY.md or memory/*.md.")
+
+
+def _show(query: Json, as_json: bool) -> None:
+    with connect() as client:
+        found = client.get("/api/memories", **query)
+    if as_json:
+        return print_json(found)
+    rows = (
+        (
+            m["id"],
+            when(m["created"])[:10],
+            "pinned" if m["pinned"] else "expired" if m["expired"] else m["ttl"],
+            m["content"],
+        )
+        for m in found["memories"]
+    )
+    table(("id", "since", "lifetime", "content"), rows, "There are none.")
+
+
+def _change(id: int, changes: Json) -> None:
+    with connect() as client:
+        changed = client.send("PATCH", f"/api/memories/{id}", changes).json()
+    say(f"{id}{' (pinned)' * changed['pinned']}: {changed['content']}")

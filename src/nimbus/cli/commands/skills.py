@@ -1,0 +1,49 @@
+"""Skills are plain folders, so these commands need no server."""
+
+import os
+from pathlib import Path
+
+import click
+
+from nimbus.cli.output import note, say, table
+from nimbus.core.text import shorten
+from nimbus.store.home import Home
+from nimbus.store.skills import SkillStore
+
+
+@click.group()
+@click.pass_context
+def skills(context: click.Context) -> None:
+    """Add and remove skills."""
+    context.obj = SkillStore(Home(os.environ).path)
+
+
+@skills.command("list")
+@click.pass_obj
+def list_(store: SkillStore) -> None:
+    """List them."""
+    shelf = store.approved()
+    table(
+        ("id", "description"),
+        ((s.id, shorten(s.description, 100)) for s in shelf.skills.values()),
+        "There are none.",
+    )
+    for name, why in shelf.broken.items():
+        note(f"{name} cannot be read: {why}")
+
+
+@skills.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.pass_obj
+def add(store: SkillStore, folder: Path) -> None:
+    """Copy in a folder that has a SKILL.md."""
+    say(f"Added {store.install(folder).id}.")
+
+
+@skills.command()
+@click.argument("id")
+@click.pass_obj
+def remove(store: SkillStore, id: str) -> None:
+    """Remove one."""
+    store.remove(id)
+    say(f"Removed {id}.")
