@@ -99,9 +99,8 @@ class Conversation:
         if (by := outcome["served_by"]) and outcome["status"] != "waiting":
             spend = outcome["usage"]
             tokens = spend["input_tokens"] + spend["output_tokens"]
-            self._aside(
-                f"{'served by ' * by['fallback']}{by['provider']} {by['model']} · {tokens:,} tokens · {dollars(spend['dollars'])}\n"
-            )
+            served = f"{'served by ' * by['fallback']}{by['provider']} {by['model']}"
+            self._aside(f"{served} · {tokens:,} tokens · {dollars(spend['dollars'])}\n")
 
     def _overhear(self) -> None:
         """Shows what nobody typed for: reminders, routines and sub-agents' results."""

@@ -45,7 +45,7 @@ class Folds:
             if state.get(db.read, person, _failures(chat), 0) < MAX_FAILURES:
                 try:
                     await self.fold(person, chat)
-                except Unavailable:
+                except Unavailable as why:
                     await db.write(partial(self._count_failure, person=person, chat=chat, why=str(why)))
 
     async def fold(self, person: int, name: str) -> int:

@@ -99,7 +99,7 @@ class Route:
         )
 
     async def __call__(self, call: Call) -> Any:
-        request, arguments = call.request, {}
+        request, arguments = call.request, Json()
         try:
             if self.query:
                 arguments |= vars(self.query.model_validate({**request.query_params, **request.path_params}))

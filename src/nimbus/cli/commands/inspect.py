@@ -34,9 +34,8 @@ def replay(turn: str, model: str, as_json: bool) -> None:
         print_json(both)
     for title, outcome in both.items() if not as_json else ():
         by = outcome["served_by"] or {"provider": "no", "model": "model"}
-        say(
-            f"== {title}: {by['provider']} {by['model']}, {outcome['tool_calls']} tool calls, {dollars(outcome['usage']['dollars'])}"
-        )
+        cost = dollars(outcome["usage"]["dollars"])
+        say(f"== {title}: {by['provider']} {by['model']}, {outcome['tool_calls']} tool calls, {cost}")
         say(f"{shown_text(outcome)}\n")
     sys.exit(both["replay"]["status"] != "ok")
 

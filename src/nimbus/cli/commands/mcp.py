@@ -79,9 +79,8 @@ def import_(file: Path) -> None:
 def sign_in(name: str) -> None:
     """Sign in to a remote server in the browser."""
     with connect() as client:
-        say(
-            f"Open this address in a browser on this machine:\n\n  {client.post(f'/api/mcp/{segment(name)}/sign-in')['url']}\n"
-        )
+        url = client.post(f"/api/mcp/{segment(name)}/sign-in")["url"]
+        say(f"Open this address in a browser on this machine:\n\n  {url}\n")
         for _ in range(SIGN_IN_SECONDS):
             if any(s["name"] == name and s["state"] == "ready" for s in client.get("/api/mcp")["servers"]):
                 return _show(client, name)

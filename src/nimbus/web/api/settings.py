@@ -28,7 +28,7 @@ async def change(call: Call, body: Patch) -> Json:
     """Merge these into the settings; null removes a key. They apply from the next turn."""
     call.parts.config.change(body.root)
     call.assistant.hub.follow_settings()
-    await call.db.write(lambda tx: (tx.notify("vectors"), tx.notify("routines"), tx.notify("traces")))
+    await call.db.write(lambda tx: tx.topics.update(("vectors", "routines", "traces")))
     return await read(call)
 
 
