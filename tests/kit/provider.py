@@ -31,6 +31,7 @@ class Provider:
         self.requests: list[Request] = []
         self.violations: list[str] = []
         self._rules: list[tuple[Callable[[Request], bool], tuple[Any, ...]]] = []
+        self.also = lambda http, route: False  # a test's own routes; true if it has answered
         self._background: dict[str, dict[str, Any]] = {}
         self._server = Loopback(self._serve)
         self.url, self.close = self._server.url, self._server.close
@@ -80,6 +81,8 @@ class Provider:
         if self.key and key != self.key:
             self.violations.append(f"{url.path}: sent the wrong key")
             return http.send(*errors.error("auth"))
+        if self.also(http, route):
+            return None
         if route == "/models":
             return http.send(200, self._list(parse_qs(url.query)))
         if job := self._background.get(route.removeprefix("/responses/").removesuffix("/cancel")):

@@ -1,0 +1,164 @@
+"""Sub-agents on each back end."""
+
+import json
+
+import anthropic
+import pytest
+from anthropic.types.beta.sessions import BetaManagedAgentsSessionEvent
+from kit import Call, Finish, Say, Slow, block, wait_for
+from kit.managed import ManagedAgents
+from kit.scripts import brief, echo_results, spawn
+from pydantic import TypeAdapter
+
+from nimbus.wire import managed
+
+
+def delegate(rig, name, *ops, **sections):
+    rig[name].on("Q1", Finish("on it", session_ops=list(ops)))
+    rig[name].on("[FRESH RESULTS]", echo_results)
+    return rig.start(name, **sections)
+
+
+def heard(nimbus, chat="main"):
+    return wait_for(lambda: nimbus.replies("HEARD", chat), "the synthesis")[0]
+
+
+@pytest.fixture
+def agents(rig):
+    rig["anthropic"].also = ManagedAgents()
+    return rig["anthropic"].also
+
+
+@pytest.mark.parametrize("name", ["openai", "anthropic", "mistral", "zai", "cumulo", "custom"])
+def test_each_back_end_reports_to_the_chat_that_asked(rig, name):
+    rig[name].on(brief("TASK"), Say("Tides turn at six"))
+    nimbus = delegate(rig, name, spawn("TASK", name="tides", project="sea"))
+    nimbus.say("Q1", chat="asker")
+    nimbus.say("Q2", chat="later")
+    assert "tides (j1) done" in heard(nimbus, "asker") and nimbus.replies(chat="later") == ["ok"]
+    assert nimbus.get("/api/files/sea/tides-j1.md").text == "Tides turn at six"
+    assert (
+        nimbus.get("/api/jobs").json()["jobs"][0]["usage"]["tokens"] == 8050
+        and "TASK" in nimbus.cli("trace", "j1").stdout
+    )
+
+
+def test_the_brief_has_the_skill_the_context_and_names_a_missing_attachment(rig):
+    nimbus = delegate(
+        rig, "custom", spawn("TASK", skill="terse", attach=["uploads/a.txt", "uploads/gone.txt"])
+    )
+    nimbus.http.put("/api/skills/terse", json={"md": "---\nname: terse\ndescription: d\n---\nUse few words."})
+    nimbus.http.post("/api/uploads?name=a.txt", content="ATTACHED")
+    nimbus.say("Q1")
+    sent = wait_for(lambda: list(filter(brief("TASK"), rig["custom"].requests)), "the brief")[0]
+    places = [sent.user.index(part) for part in ("few words", "TASK", "[CONTEXT]", "ATTACHED", "missing")]
+    assert places == sorted(places) and "artifact_save" not in sent.tools and "web_fetch" in sent.tools
+
+
+def test_one_that_only_calls_tools_has_failed_and_cannot_write(rig):
+    save = ("artifact.save", {"project": "p", "name": "n", "text": "x"})
+    rig["custom"].on(brief("TASK"), lambda r: Call(save, ("files.list", {"project": f"p{len(r.results)}"})))
+    nimbus = delegate(rig, "custom", spawn("TASK"), subagents={"max_rounds": 2})
+    nimbus.say("Q1")
+    assert all(words in heard(nimbus) for words in ("failed", "2 rounds", "partial work"))
+    assert nimbus.get("/api/files").json()["files"] == []
+
+
+def test_a_time_limit_is_reported_as_such(rig):
+    rig["custom"].on(brief("TASK"), Slow(Say("late"), before=30))
+    nimbus = delegate(rig, "custom", spawn("TASK"), subagents={"timeout": 0.5})
+    nimbus.say("Q1")
+    assert "timed out" in heard(nimbus)
+
+
+def test_four_run_at_once_and_a_refused_spawn_is_told_to_the_model(rig):
+    rig["custom"].on(brief("TASK"), Slow(Say("late"), before=30))
+    rig["custom"].on("Q", Finish(session_ops=[spawn(f"TASK-{n}") for n in range(6)]))
+    nimbus = rig.start("custom")
+    nimbus.say("Q1")
+    wait_for(lambda: sum(map(brief("TASK"), rig["custom"].requests)) == 4, "four dispatches")
+    for text in ("Q2", "Q3", "last"):
+        nimbus.say(text)
+    told = rig["custom"].turns("last")[0].user
+    assert "4 running, 12 queued" in told and block(told, "[ACTION RESULTS]").count("was refused") == 2
+
+
+def test_waves_stop_at_the_limit(rig):
+    rig["custom"].on("", Finish("more", session_ops=[spawn("TASK")]))
+    nimbus = rig.start("custom", subagents={"max_waves": 2})
+    nimbus.say("go")
+    wait_for(lambda: nimbus.replies("max_waves"), "the refusal")
+    assert len(nimbus.get("/api/jobs").json()["jobs"]) == 2
+
+
+def test_a_silent_synthesis_does_not_swallow_the_result(rig):
+    rig["custom"].on(brief("TASK"), Say("Tides turn at six"))
+    nimbus = delegate(rig, "custom", spawn("TASK"))
+    rig["custom"].on("[FRESH RESULTS]", Finish(""))
+    nimbus.say("Q1")
+    assert wait_for(lambda: nimbus.replies("Tides turn at six"), "the raw result")
+
+
+def test_a_background_response_is_polled_after_a_restart_and_cancelled_on_request(rig):
+    seen = []
+
+    def still_working(http, route):
+        if route.startswith("/responses/"):
+            seen.append(route)
+            http.send(200, {"status": "in_progress"})
+        return route.startswith("/responses/")
+
+    rig["openai"].also = still_working
+    nimbus = delegate(rig, "openai", spawn("TASK", name="tides"))
+    nimbus.say("Q1")
+    wait_for(lambda: seen, "a poll")
+    nimbus.restart()
+    rig["openai"].on("Q2", Finish(session_ops=[{"op": "terminate", "id": "j1"}]))
+    nimbus.say("Q2")
+    wait_for(lambda: any(route.endswith("/cancel") for route in seen), "the cancel")
+    assert "tides (j1) terminated" in heard(nimbus) and sum(map(brief("TASK"), rig["openai"].requests)) == 1
+
+
+def test_a_managed_agent_is_started_once_whatever_restarts(rig, agents):
+    nimbus = delegate(rig, "anthropic", spawn("TASK"))
+    nimbus.say("Q1")
+    wait_for(lambda: agents.sent("user.message"), "the task")
+    nimbus.restart()
+    agents.finish("Tides turn at six")
+    assert "Tides turn at six" in heard(nimbus) and wait_for(lambda: agents.deleted, "the clean-up")
+    assert (
+        len(agents.sent("user.message")),
+        nimbus.get("/api/jobs").json()["jobs"][0]["usage"]["tokens"],
+    ) == (1, 1050)
+    nimbus.say("Q1")
+    wait_for(lambda: len(agents.sent("user.message")) == 2, "the second task")
+    assert [len(made) for made in agents.made.values()] == [1, 1, 2]
+    nimbus.cli("jobs", "cancel", "j2")
+    assert wait_for(lambda: agents.sent("user.interrupt"), "the interrupt")
+
+
+def test_a_managed_agent_that_refuses_has_failed(rig, agents):
+    nimbus = delegate(rig, "anthropic", spawn("TASK"))
+    nimbus.say("Q1")
+    wait_for(lambda: agents.sent("user.message"), "the task")
+    agents.finish("Half an answer", "refusal")
+    assert all(words in heard(nimbus) for words in ("failed", "declined", "Half an answer"))
+
+
+def test_the_official_sdk_sends_what_we_send_and_reads_the_simulator(rig, agents):
+    beta = anthropic.Anthropic(base_url=rig["anthropic"].url, api_key=rig["anthropic"].key).beta
+    environment, agent = (
+        beta.environments.create(**managed.ENVIRONMENT),
+        beta.agents.create(**managed.agent("m", "s")),
+    )
+    session = beta.sessions.create(agent=agent.id, environment_id=environment.id)
+    beta.sessions.events.send(session.id, **managed.message("task"))
+    agents.finish("answer")
+    beta.sessions.events.send(session.id, **managed.INTERRUPT)
+    events = [json.loads(event.to_json()) for event in beta.sessions.events.list(session.id)]
+    TypeAdapter(list[BetaManagedAgentsSessionEvent]).validate_python(events)
+    assert (len(events), managed.result(events), managed.result(events[:2])) == (6, "answer", None)
+    assert (
+        agents.made["agents"] == [managed.agent("m", "s")]
+        and beta.sessions.delete(session.id).id == session.id
+    )

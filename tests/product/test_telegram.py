@@ -1,0 +1,218 @@
+"""The Telegram channel against a Bot API simulator."""
+
+import io
+import json
+import time
+
+import pytest
+from kit import Call, Finish, Slow, wait_for
+from kit.bot_api import too_many
+from PIL import Image
+
+OWNER, MEMBER, STRANGER, GROUP = 11, 22, 33, -500
+
+
+@pytest.fixture
+def bot(rig):
+    return rig.bot
+
+
+def start(rig, **sections):
+    return rig.start("openai", telegram=rig.bot.settings(admins=[OWNER], users=[MEMBER]), **sections)
+
+
+def sees(bot, chat, words):
+    return wait_for(lambda: [sent for sent in bot.to(chat) if words in sent.text], f"{words!r} in {chat}")[-1]
+
+
+def test_from_a_bot_token_to_a_first_reply(rig, bot):
+    nimbus = rig.start("openai", telegram={"api_url": bot.url})
+    link = nimbus.cli("telegram", "--token", bot.token).stdout.split()[-1]
+    assert link.startswith("https://t.me/test_bot?start=")
+    bot.say(OWNER, f"/start {link.partition('=')[2]}")
+    sees(bot, OWNER, "Paired")
+    bot.say(STRANGER, link.partition("=")[2])
+    bot.say(OWNER, "Q1")
+    assert (
+        sees(bot, OWNER, "ok") and sees(bot, STRANGER, "private") and bot.token not in nimbus.log.read_text()
+    )
+
+
+def test_a_stranger_is_let_in_by_the_owner_alone(rig, bot):
+    start(rig)
+    bot.say(STRANGER, "Q1")
+    question = sees(bot, OWNER, "P33")
+    for person in (STRANGER, MEMBER, OWNER):
+        bot.press(person, question, "Allow")
+    sees(bot, STRANGER, "let in")
+    bot.say(STRANGER, "Q2")
+    sees(bot, STRANGER, "ok")
+    assert [toast == "Approved" for toast in bot.toasts] == [False, False, True] and not rig["openai"].turns(
+        "Q1"
+    )
+
+
+def test_someone_taken_off_the_list_loses_access(rig, bot):
+    nimbus = start(rig)
+    bot.say(OWNER, "Q1")
+    sees(bot, OWNER, "ok")
+    nimbus.http.post("/api/orch", json={"telegram": {"admins": []}})
+    wait_for(lambda: len(bot.called("getMe")) == 2, "the new settings")
+    bot.say(OWNER, "Q2")
+    bot.say(MEMBER, "Q3")
+    assert sees(bot, MEMBER, "ok") and not rig["openai"].turns("Q2")
+
+
+def test_an_approval_is_a_button(rig, bot):
+    rig["openai"].on("Q1", Call(("ledger.append", {"entry": "rent"})), Finish("booked"))
+    start(rig, ledger="writes")
+    bot.say(OWNER, "Q1")
+    question = sees(bot, OWNER, "ledger.append")
+    bot.press(OWNER, question, "Allow")
+    assert (
+        sees(bot, OWNER, "booked") and rig.booked() == ["rent"] and sees(bot, OWNER, "Approved").buttons == {}
+    )
+
+
+def test_a_slow_reply_grows_in_one_message(rig, bot):
+    rig["openai"].on("Q1", Slow(Finish("**Bold** and long"), before_end=4))
+    start(rig)
+    bot.say(OWNER, "Q1")
+    wait_for(lambda: bot.shown(OWNER) == "Bold and long", "the whole reply")
+    (sent,) = bot.to(OWNER)
+    assert sent.edits == 1 and sent.entities[0]["type"] == "bold" and bot.called("sendChatAction")
+
+
+def test_a_429_inside_a_split_reply_resumes_at_that_part(rig, bot):
+    def refuse_the_second(method, args):
+        if method == "sendMessage" and len(bot.called(method)) == 2:
+            raise too_many(1)
+
+    bot.before = refuse_the_second
+    rig["openai"].on("Q1", Finish("\n\n".join(letter * 4000 for letter in "abc")))
+    start(rig)
+    bot.say(OWNER, "Q1")
+    sees(bot, OWNER, "ccc")
+    assert [sent.text[0] for sent in bot.to(OWNER)] == ["a", "b", "c"]
+
+
+def test_a_conflict_is_named_once_and_mends_itself(rig, bot):
+    bot.webhook = "https://elsewhere.example"
+    nimbus = start(rig)
+    wait_for(lambda: len(bot.called("getUpdates")) >= 2, "a second try")
+    assert (
+        nimbus.get("/api/telegram").json()["state"] == "stalled" and "webhook" in nimbus.cli("doctor").stdout
+    )
+    bot.webhook = ""
+    bot.say(OWNER, "Q1")
+    assert sees(bot, OWNER, "ok") and nimbus.log.read_text().count("Another program") == 1
+
+
+def test_ask_never_polls(rig, bot):
+    assert rig.configure("openai", telegram=bot.settings()).cli("ask", "Q1").returncode == 0
+    assert bot.calls == []
+
+
+def test_a_new_bot_does_not_inherit_the_offset(rig, bot):
+    bot.number_updates_from(900_000)
+    nimbus = start(rig)
+    bot.say(OWNER, "Q1")
+    sees(bot, OWNER, "ok")
+    wait_for(lambda: not bot.unconfirmed, "the confirmation")
+    bot.token = "777:another-made-up-token"
+    nimbus.http.post("/api/orch", json={"telegram": {"token": bot.token}})
+    bot.number_updates_from(5)
+    bot.say(OWNER, "Q2")
+    assert wait_for(lambda: rig["openai"].turns("Q2"), "the turn")
+
+
+def test_a_group_is_answered_in_place_on_mention_and_knows_nothing_private(rig, bot):
+    pad = {"active": "the boathouse party"}
+    rig["openai"].on(
+        "Q1", Finish("noted", mem_write=[{"content": "The party is at the boathouse"}], scratchpad=pad)
+    )
+    rig["openai"].on(
+        "Q2",
+        Call(("memory.search", {"query": "party"}), ("memory.episodic", {"text": "party"})),
+        Finish("no idea"),
+    )
+    start(rig)
+    bot.say(OWNER, "Q1 the party is at the boathouse")
+    sees(bot, OWNER, "noted")
+    bot.say(OWNER, "Q3 not for the bot", group=GROUP, topic=8)
+    bot.say(OWNER, "@test_bot Q2 where is the party?", group=GROUP, topic=7)
+    bot.say(OWNER, "@test_bot Q4", group=GROUP, message_thread_id=1)
+    assert (sees(bot, GROUP, "no idea").topic, sees(bot, GROUP, "ok").topic) == (7, None)
+    assert "boathouse" not in json.dumps(rig["openai"].turns("Q2")[-1].body) and not rig["openai"].turns("Q3")
+
+
+def test_an_album_with_a_slow_download_is_one_turn(rig, bot):
+    Image.new("RGB", (8, 8)).save(photo := io.BytesIO(), "JPEG")
+    bot.before = lambda method, args: time.sleep(2) if args.get("path") == "p1" else None
+    start(rig)
+    for n in range(3):
+        bot.say(
+            OWNER, photo=[bot.file(f"p{n}", photo.getvalue())], media_group_id="g", caption="Q1" * (n == 0)
+        )
+    sees(bot, OWNER, "ok")
+    (request,) = rig["openai"].turns()
+    assert json.dumps(request.body).count("input_image") == 3 and request.holds("Q1")
+
+
+def test_messages_that_arrive_during_a_turn_become_one_turn(rig, bot):
+    rig["openai"].on("Q1", Slow(Finish("A1"), before=3))
+    rig["openai"].on("Q2", Finish("A2"))
+    nimbus = start(rig)
+    for count, text in enumerate(("Q1", "Q2", "Q3"), 1):
+        bot.say(OWNER, text)
+        wait_for(
+            lambda: len(nimbus.get(f"/api/chats/telegram:{OWNER}/messages").json()["messages"]) >= count, text
+        )
+    sees(bot, OWNER, "A2")
+    assert [request.holds("Q3") for request in rig["openai"].turns()] == [False, True]
+
+
+def test_a_voice_note_gets_a_spoken_answer_and_a_failure_is_told(rig, bot):
+    uploads = []
+
+    def audio(http, route):
+        if route == "/audio/transcriptions":
+            uploads.append(http.raw)
+            http.send(
+                *(
+                    (200, {"text": "Q1 aloud"})
+                    if len(uploads) == 1
+                    else (400, {"error": {"message": "Bad audio"}})
+                )
+            )
+        elif route == "/audio/speech":
+            http.send(200, b"OggS spoken", "audio/ogg")
+        return route.startswith("/audio")
+
+    rig["openai"].also = audio
+    start(rig, voice={"stt": "openai", "tts": "openai"})
+    bot.say(OWNER, voice=bot.file("voice/file_1.oga", b"OggS words"))
+    wait_for(lambda: [sent.kind for sent in bot.to(OWNER)] == ["message", "voice"], "text, then speech")
+    assert b'.ogg"' in uploads[0] and rig["openai"].turns("Q1 aloud")
+    bot.say(OWNER, voice=bot.file("voice/file_2.oga", b"OggS noise"))
+    assert "Bad audio" in sees(bot, OWNER, "voice note could not be read").text
+
+
+def test_sending_tools_report_real_delivery(rig, bot):
+    save, send = {"project": "p", "name": "n.md", "text": "hello"}, {"project": "p", "name": "n.md"}
+    calls = Call(
+        ("artifact.save", save),
+        ("files.send", send),
+        ("reply.telegram", {"text": "ping"}),
+        ("reply.telegram", {"text": " "}),
+    )
+    rig["openai"].on("Q1", calls, Finish())
+    nimbus = start(rig)
+    wait_for(lambda: bot.called("getUpdates"), "the bot")
+    nimbus.say("Q1")
+    assert [result.startswith("Delivered") for result in rig["openai"].turns()[-1].results[1:]] == [
+        True,
+        True,
+        False,
+    ]
+    assert [sent.file or sent.text for sent in bot.to(OWNER)] == [("n.md", b"hello"), "ping"]
