@@ -18,11 +18,14 @@ TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
     ".png": "image/png",
+    ".woff2": "font/woff2",
     ".webmanifest": "application/manifest+json",
 }
+COMPRESSED = (".png", ".woff2")
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; manifest-src 'self'; "
-    "img-src 'self' blob: data:; media-src 'self' blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "font-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
 )
 HEADERS = {
     "content-security-policy": POLICY,
@@ -48,7 +51,7 @@ def serve(path: str) -> ASGIApp:
         headers = HEADERS | {"etag": f'W/"{sha256(data).hexdigest()[:16]}"'}
         if asked.get("if-none-match") == headers["etag"]:
             return await Response(None, 304, headers)(scope, receive, send)
-        if "gzip" in asked.get("accept-encoding", ""):
+        if "gzip" in asked.get("accept-encoding", "") and file.suffix not in COMPRESSED:
             data, headers["content-encoding"] = gzip.compress(data, 6), "gzip"
         await Response(data, 200, headers, TYPES[file.suffix])(scope, receive, send)
 

@@ -5,6 +5,12 @@ import { Button, complain, Icon, Spinner } from "../ui/index.js";
 /** @typedef {import("./types.js").FileRef} FileRef */
 /** @typedef {{ file: File, stored?: FileRef }} Upload */
 
+/** @param {FileRef} file */
+export const fileUrl = ({ project, name }) => url`/api/files/${project}/${name}`;
+
+/** @param {string} name */
+export const isPicture = (name) => /\.(png|jpe?g|gif|webp)$/i.test(name);
+
 /** Files for the next message. Each is uploaded as soon as it is added. */
 export function useUploads() {
   const [uploads, setUploads] = useState(/** @type {Upload[]} */ ([]));
@@ -24,7 +30,7 @@ export function useUploads() {
     }
   }
 
-  /** @param {FileList | null | undefined} files */
+  /** @param {Iterable<File> | undefined} files */
   const add = (files) => [...(files ?? [])].forEach(upload);
   return { uploads, setUploads, add, remove };
 }
@@ -49,7 +55,7 @@ export function useDrop(onFiles) {
 
 /** @param {{ name: string, busy?: boolean, href?: string, onRemove?: () => void }} props */
 export function FileChip({ name, busy, href, onRemove }) {
-  const icon = /\.(png|jpe?g|gif|webp)$/i.test(name) ? "image" : "file-text";
+  const icon = isPicture(name) ? "image" : "file-text";
   return html`<${href ? "a" : "span"} class="file-chip" href=${href} download=${href && name}>
     ${busy ? html`<${Spinner} />` : html`<${Icon} name=${icon} />`}<span class="clip">${name}</span>
     ${onRemove && html`<${Button} small icon="x" label="Remove ${name}" onClick=${onRemove} />`}

@@ -4,22 +4,25 @@ import { onEvent } from "../lib/events.js";
 import { html } from "../lib/html.js";
 import { go, route } from "../lib/router.js";
 import { Store } from "../lib/store.js";
-import { Field, Menu, openForm } from "../ui/index.js";
+import { confirmRemoval, Field, Menu, openForm } from "../ui/index.js";
 
 /** @typedef {import("./types.js").Chat} Chat */
 
 const PAGE = 50;
+const PREFIX = "web-";
 
 export const chats = new Store(/** @type {{ list?: Chat[], more?: boolean }} */ ({}));
 
 /** @param {Chat} chat */
-export const titleOf = (chat) => chat.title || chat.id;
+export const titleOf = (chat) => chat.title || (chat.id.startsWith(PREFIX) ? "New chat" : chat.id);
 
 /** @param {string} chat @param {Record<string, string>} query */
 export const chatHref = (chat, query = {}) => `${url`#/chat/${chat}`}?${new URLSearchParams(query)}`.replace(/\?$/, "");
 
 /** Unlike crypto.randomUUID, this also works over plain HTTP. */
 export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+
+export const newChatId = () => PREFIX + randomId();
 
 async function refresh() {
   const { chats: newest } = await api.get(url`/api/chats?limit=${PAGE}`);
@@ -37,7 +40,7 @@ export async function showMoreChats() {
 }
 
 onEvent(({ type }) => {
-  if (["connected", "started", "message", "done"].includes(type)) refresh().catch(() => {}); // the banner says when offline
+  if (["connected", "accepted", "message", "done"].includes(type)) refresh().catch(() => {}); // the banner says when offline
 });
 
 /** @param {(list: Chat[]) => Chat[]} change */
@@ -57,16 +60,11 @@ function rename(chat) {
 
 /** @param {Chat} chat */
 function remove(chat) {
-  openForm({
-    title: "Delete the chat?",
-    body: html`<p>“${titleOf(chat)}” and its traces will be gone for good. Memories and files stay.</p>`,
-    submit: "Delete",
-    danger: true,
-    async onSubmit() {
-      await api.delete(url`/api/chats/${chat.id}`);
-      edit((list) => list.filter((other) => other.id !== chat.id));
-      if (route.value.parts[0] === chat.id) go("#/", { replace: true });
-    },
+  const consequence = `“${titleOf(chat)}” and its traces will be gone for good. Memories and files stay.`;
+  confirmRemoval("Delete the chat?", consequence, async () => {
+    await api.delete(url`/api/chats/${chat.id}`);
+    edit((list) => list.filter((other) => other.id !== chat.id));
+    if (route.value.parts[0] === chat.id) go("#/", { replace: true });
   });
 }
 

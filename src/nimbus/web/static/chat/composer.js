@@ -1,21 +1,13 @@
-import { api, send, url } from "../lib/api.js";
+import { api, url } from "../lib/api.js";
 import { classes, html, useEffect, useLayoutEffect, useRef, useState } from "../lib/html.js";
 import { useAssistantName } from "../lib/session.js";
-import { Button, complain } from "../ui/index.js";
+import { Button, complain, FileButton } from "../ui/index.js";
 import { FileChip, useDrop, useUploads } from "./attachments.js";
 import { randomId } from "./chats.js";
+import { post } from "./live.js";
 import { Microphone } from "./microphone.js";
 
 const hasKeyboard = matchMedia("(pointer: fine)");
-
-/**
- * Resolves once the server has stored the message. The turn is then followed through the page's events.
- * @param {{ chat: string, text: string, id: string, attachments?: unknown[], spoken?: boolean }} message
- */
-export async function post(message) {
-  const response = await send("POST", "/api/chat", { ...message, join: true, stream: true });
-  await response.body?.cancel();
-}
 
 /** Text that outlives a reload. @param {string} chat @returns {[string, (text: string) => void]} */
 export function useDraft(chat) {
@@ -33,28 +25,27 @@ export function Composer({ chat, draft: [text, setText], running, asked, onSent 
   const { uploads, setUploads, add, remove } = useUploads();
   const dropping = useDrop(add);
   const box = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
-  const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
   const unconfirmed = useRef({ content: "", id: "" });
   const filled = text.trim() !== "" || uploads.length > 0;
   const ready = filled && uploads.every((upload) => upload.stored);
 
   useEffect(() => void (hasKeyboard.matches && box.current?.focus()), []);
   useLayoutEffect(() => {
-    if (!box.current) return;
+    if (!box.current?.offsetParent) return; // hidden, so it has no height to measure
     box.current.style.height = "auto";
     box.current.style.height = `${box.current.scrollHeight}px`;
   }, [text]);
 
   /** @param {string} words */
   async function submit(words, spoken = false) {
-    const message = { chat, text: words.trim(), attachments: uploads.map((upload) => upload.stored), spoken };
+    const message = { chat, text: words.trim(), attachments: uploads.map((upload) => upload.stored) };
     // If the answer was lost on the way, sending again under the same id runs nothing twice.
     const content = JSON.stringify(message);
     if (unconfirmed.current.content !== content) unconfirmed.current = { content, id: randomId() };
     setText("");
     setUploads([]);
     try {
-      await post({ ...message, id: unconfirmed.current.id });
+      await post({ ...message, id: unconfirmed.current.id }, spoken);
       unconfirmed.current = { content: "", id: "" };
       onSent();
     } catch (error) {
@@ -79,12 +70,6 @@ export function Composer({ chat, draft: [text, setText], running, asked, onSent 
     add(event.clipboardData.files);
   }
 
-  /** @param {{ currentTarget: HTMLInputElement }} event */
-  function onPick({ currentTarget: input }) {
-    add(input.files);
-    input.value = "";
-  }
-
   /** Speech is sent at once, unless it adds to something begun. @param {string} words */
   const onHeard = (words) => (filled ? setText(`${text} ${words}`.trim()) : submit(words, true));
   const name = useAssistantName();
@@ -97,8 +82,7 @@ export function Composer({ chat, draft: [text, setText], running, asked, onSent 
       placeholder=${dropping ? "Drop files to attach them" : asked ? "Type your answer" : `Message ${name}`}
       onInput=${(/** @type {{ currentTarget: HTMLTextAreaElement }} */ event) => setText(event.currentTarget.value)} />
     <div class="composer-bar">
-      <input type="file" multiple hidden ref=${picker} onChange=${onPick} />
-      <${Button} icon="paperclip" label="Attach files" onClick=${() => picker.current?.click()} />
+      <${FileButton} icon="paperclip" label="Attach files" onFiles=${add} />
       <span class="grow" />
       <${Microphone} onHeard=${onHeard} />
       ${running && html`<${Button} class="stop" icon="square" label="Stop" onClick=${() => api.post(url`/api/chats/${chat}/stop`)} />`}

@@ -1,4 +1,4 @@
-import { ApiError, api, explain } from "./api.js";
+import { ApiError, api, explain, url } from "./api.js";
 import { useEffect, useRef, useState } from "./html.js";
 
 /**
@@ -31,6 +31,38 @@ export function useLoad(load, key) {
 
 /** What a GET route answers. A null path loads nothing. @param {string | null} path @returns {Data<any>} */
 export const useData = (path) => useLoad(async () => (path ? api.get(path) : undefined), path);
+
+/**
+ * A list that its route gives in pages. `more` is set while there may be another.
+ * @template Row
+ * @param {string} path with a query string @param {string} field of the answer, which holds the rows
+ * @param {(row: Row) => string | number} cursor the `before` that follows a row
+ * @returns {Data<Row[]> & { more?: () => void }}
+ */
+export function usePages(path, field, cursor, size = 50) {
+  const [wanted, setWanted] = useState({ path, pages: 1 });
+  const pages = wanted.path === path ? wanted.pages : 1;
+  const data = useLoad(async () => {
+    /** @type {Row[]} */
+    const rows = [];
+    for (let page = 0; page < pages && rows.length === page * size; page++) {
+      const before = page ? url`&before=${cursor(rows[rows.length - 1])}` : "";
+      rows.push(...(await api.get(`${path}&limit=${size}${before}`))[field]);
+    }
+    return rows;
+  }, `${pages} ${path}`);
+  const full = data.value?.length === pages * size;
+  return { ...data, more: full ? () => setWanted({ path, pages: pages + 1 }) : undefined };
+}
+
+/** Loads it again and again while `active`, for what sends no event. @param {Data<unknown>} data @param {unknown} active */
+export function usePolling(data, active, milliseconds = 1000) {
+  useEffect(() => {
+    if (!active) return;
+    const timer = setTimeout(data.reload, milliseconds);
+    return () => clearTimeout(timer);
+  }, [Boolean(active), data.value, data.error]);
+}
 
 /** `value`, once it has stopped changing. @template T @param {T} value */
 export function useSettled(value, milliseconds = 200) {

@@ -21,6 +21,9 @@ export function useEvents(listener) {
   useLayoutEffect(() => onEvent((event) => current.current(event)), []);
 }
 
+/** Loads it again after each of these events. @param {{ reload: () => unknown }} data @param {string[]} types */
+export const useReloadOn = (data, ...types) => useEvents(({ type }) => [...types, "connected"].includes(type) && data.reload());
+
 /**
  * Listens until the function that it returns is called.
  * @param {() => void} onRefused the server answered, but not with events

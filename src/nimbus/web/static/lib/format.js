@@ -15,6 +15,15 @@ export const compact = (value) => short.format(value);
 /** 1 tool, 2 tools @param {number} count @param {string} one */
 export const plural = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 
+/** Joins the parts that are not falsy with dots. @param {unknown[]} parts */
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** "rate limit" for rate_limit @param {string} code */
+export const words = (code) => code.replaceAll("_", " ");
+
+/** The lines of a text that are not blank. @param {string} text */
+export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
 /** @param {number} size */
 export function bytes(size) {
   if (size < 1024) return `${size} B`;

@@ -12,11 +12,3 @@ export const html = htm.bind(h);
 
 /** Joins the class names that are not falsy. @param {unknown[]} names */
 export const classes = (...names) => names.filter(Boolean).join(" ");
-
-/** Adds a stylesheet that only a lazily imported view needs. @param {string} href */
-export function loadStyles(href) {
-  return new Promise((resolve) => {
-    const link = document.createElement("link");
-    document.head.append(Object.assign(link, { rel: "stylesheet", href, onload: resolve, onerror: resolve }));
-  });
-}

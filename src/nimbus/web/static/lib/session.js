@@ -2,7 +2,7 @@ import { ApiError, api, explain, signedOut } from "./api.js";
 import { go } from "./router.js";
 import { Store } from "./store.js";
 
-/** @typedef {{ name: string, role: string, assistant: string }} Person */
+/** @typedef {{ id: number, name: string, role: string, assistant: string, ready: boolean, welcomed: boolean }} Person */
 
 /** Who is signed in. Neither field is set until the server has said. */
 export const session = new Store(/** @type {{ person?: Person, problem?: string }} */ ({}));
@@ -36,3 +36,8 @@ export async function signOut() {
 }
 
 export const useAssistantName = () => session.use().person?.assistant ?? "Nimbus";
+
+const ROLES = ["guest", "user", "admin"];
+
+/** Whether this person has that role or a higher one. @param {string} role */
+export const hasRole = (role) => ROLES.indexOf(session.value.person?.role ?? "") >= ROLES.indexOf(role);

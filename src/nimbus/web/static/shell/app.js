@@ -1,34 +1,24 @@
 import { ChatView } from "../chat/view.js";
-import { useLoad } from "../lib/data.js";
 import { connect, online } from "../lib/events.js";
-import { html, useEffect, useRef, useState } from "../lib/html.js";
+import { html, useEffect, useRef } from "../lib/html.js";
 import { route } from "../lib/router.js";
-import { refreshSession, session } from "../lib/session.js";
-import { firstRun, PAGES } from "../pages/index.js";
+import { hasRole, refreshSession, session } from "../lib/session.js";
+import { allowedPages } from "../pages/index.js";
 import { Dialogs } from "../ui/dialog.js";
-import { Button, Empty, Loading, Notice, Page, Spinner } from "../ui/index.js";
+import { Button, Empty, Page, Spinner } from "../ui/index.js";
 import { drawer } from "../ui/layout.js";
+import { Lazy } from "../ui/lazy.js";
 import { Toasts } from "../ui/toast.js";
 import { Sidebar } from "./sidebar.js";
 import { SignIn } from "./sign-in.js";
 
 /** @typedef {import("../lib/router.js").Route} Route */
 
-/** @param {{ entry: import("../pages/index.js").PageEntry, route: Route }} props */
-function LazyPage({ entry, route }) {
-  const { value, error } = useLoad(entry.load, entry);
-  if (value) return html`<${value.default} route=${route} />`;
-  const reload = html`<${Button} small onClick=${() => location.reload()}>Reload<//>`;
-  return html`<${Page} title=${entry.title}>
-    ${error ? html`<${Notice} tone="bad" action=${reload}>This page could not be loaded.<//>` : html`<${Loading} />`}
-  <//>`;
-}
-
 /** @param {{ route: Route }} props */
 function View({ route }) {
   if (route.page === "chat") return html`<${ChatView} route=${route} />`;
-  const entry = PAGES.find(({ path }) => path === route.page);
-  if (entry) return html`<${LazyPage} key=${entry.path} entry=${entry} route=${route} />`;
+  const entry = allowedPages().find(({ path }) => path === route.page);
+  if (entry) return html`<${Lazy} key=${entry.path} load=${entry.load} styles="pages" route=${route} />`;
   return html`<${Page} title="Not found">
     <${Empty} icon="circle-help" title="There is no such page" action=${html`<${Button} href="#/">Start a chat<//>`} />
   <//>`;
@@ -53,19 +43,19 @@ function Workspace() {
   </div>`;
 }
 
-function SignedIn() {
-  const wizard = useLoad(async () => (await firstRun()) ?? null, null);
-  const [done, setDone] = useState(false);
+const loadWizard = () => import("../wizard/wizard.js");
+
+/** @param {{ person: import("../lib/session.js").Person }} props */
+function SignedIn({ person }) {
   useEffect(() => connect(refreshSession), []);
-  if (wizard.value === undefined && !wizard.error) return html`<${Loading} />`;
-  if (!wizard.value || done) return html`<${Workspace} />`;
-  return html`<${wizard.value} onDone=${() => refreshSession().then(() => setDone(true))} />`;
+  if (person.welcomed || !hasRole("admin")) return html`<${Workspace} />`;
+  return html`<${Lazy} load=${loadWizard} styles="pages" />`;
 }
 
 export function App() {
   const { person, problem } = session.use();
   return html`
-    ${person ? html`<${SignedIn} />` : problem !== undefined && html`<${SignIn} problem=${problem} />`}
+    ${person ? html`<${SignedIn} person=${person} />` : problem !== undefined && html`<${SignIn} problem=${problem} />`}
     <${Dialogs} />
     <${Toasts} />`;
 }

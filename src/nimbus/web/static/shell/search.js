@@ -3,7 +3,7 @@ import { url } from "../lib/api.js";
 import { useData, useSettled } from "../lib/data.js";
 import { fromNow } from "../lib/format.js";
 import { html, useState } from "../lib/html.js";
-import { Dialog, Empty, Loaded, openDialog, SearchBox } from "../ui/index.js";
+import { Dialog, Empty, loaded, openDialog, SearchBox } from "../ui/index.js";
 
 /** @typedef {import("../chat/types.js").Chat & { excerpt?: string, turn?: string }} Match */
 
@@ -48,8 +48,8 @@ function Search({ onClose }) {
     <div class="stack" onKeyDown=${walk}>
       <${SearchBox} label="Words in a message or a title" value=${typed} onInput=${setTyped} />
       ${query
-        ? html`<${Loaded} data=${found}>${(/** @type {{ matches: Match[] }} */ { matches }) =>
-            matches.length ? results(matches) : html`<${Empty} icon="search" title="Nothing found">No chat has those words.<//>`}<//>`
+        ? loaded(found, ({ matches }) =>
+            matches.length ? results(matches) : html`<${Empty} icon="search" title="Nothing found">No chat has those words.<//>`)
         : results(chats.value.list?.slice(0, 6) ?? [])}
     </div>
   <//>`;

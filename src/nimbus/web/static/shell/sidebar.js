@@ -1,8 +1,9 @@
+import { approvals } from "../chat/live.js";
 import { html, useEffect, useRef } from "../lib/html.js";
 import { signOut, useAssistantName } from "../lib/session.js";
 import { theme } from "../lib/theme.js";
-import { PAGES } from "../pages/index.js";
-import { Button, Icon, Menu } from "../ui/index.js";
+import { allowedPages } from "../pages/index.js";
+import { Badge, Button, Icon, Menu } from "../ui/index.js";
 import { drawer } from "../ui/layout.js";
 import { ChatList } from "./chat-list.js";
 import { StatusRing } from "./status-ring.js";
@@ -19,19 +20,27 @@ const links = (pages, route) =>
   pages.map(({ path, icon, title }) => html`<${Link} href="#/${path}" icon=${icon} title=${title} current=${path === route.page} />`);
 
 /** @param {{ route: Route }} props */
+function Waiting({ route }) {
+  const count = approvals.use().length;
+  const title = html`<span class="grow">Approvals</span><${Badge} tone="warn">${count}<//>`;
+  return count > 0 && html`<${Link} href="#/approvals" icon="shield-question-mark" title=${title} current=${route.page === "approvals"} />`;
+}
+
+/** @param {{ route: Route }} props */
 const ChatNavigation = ({ route }) => html`
   <${Link} href="#/" icon="square-pen" title="New chat" />
   <button type="button" class="nav-item" aria-keyshortcuts="Control+K Meta+K" onClick=${openSearch}>
     <${Icon} name="search" />Search chats<kbd aria-hidden="true">${/Mac/.test(navigator.userAgent) ? "⌘ K" : "Ctrl K"}</kbd>
   </button>
-  ${links(PAGES.filter((page) => page.pinned), route)}
+  ${links(allowedPages().filter((page) => page.pinned), route)}
+  <${Waiting} route=${route} />
   <${ChatList} current=${route.page === "chat" ? route.parts[0] : ""} />`;
 
 /** @param {{ route: Route, back: string }} props */
 const SettingsNavigation = ({ route, back }) => html`
   <${Link} href=${back} icon="arrow-left" title="Back to the chat" />
   <div class="nav-scroll">
-    ${[...Map.groupBy(PAGES, (page) => page.group)].map(
+    ${[...Map.groupBy(allowedPages(), (page) => page.group)].map(
       ([group, pages]) => html`<h2 class="nav-heading">${group}</h2>${links(pages, route)}`,
     )}
   </div>`;
@@ -58,7 +67,7 @@ export function Sidebar({ route }) {
   const box = useRef(/** @type {HTMLElement | null} */ (null));
   // A pinned page keeps whichever list led to it.
   const place = useRef({ inSettings: false, chat: "#/" }).current;
-  const page = PAGES.find(({ path }) => path === route.page);
+  const page = allowedPages().find(({ path }) => path === route.page);
   if (!page?.pinned) place.inSettings = Boolean(page);
   if (route.page === "chat") place.chat = location.hash;
 
@@ -73,7 +82,7 @@ export function Sidebar({ route }) {
   }, []);
   useEffect(() => void (out && box.current?.focus()), [out]);
 
-  const settings = PAGES.find((entry) => !entry.pinned);
+  const settings = allowedPages().find((entry) => !entry.pinned);
   return html`
     ${out && html`<div class="scrim" onClick=${() => drawer.set(false)} />`}
     <nav class="sidebar ${out ? "out" : ""}" aria-label="Main" tabindex="-1" ref=${box}>

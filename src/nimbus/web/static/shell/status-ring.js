@@ -2,7 +2,9 @@ import { approvals, live } from "../chat/live.js";
 import { api } from "../lib/api.js";
 import { onEvent, online } from "../lib/events.js";
 import { html } from "../lib/html.js";
+import { refreshSession } from "../lib/session.js";
 import { Store } from "../lib/store.js";
+import { theme } from "../lib/theme.js";
 import { Ring } from "../ui/index.js";
 
 /** @typedef {import("../ui/ring.js").Light} Light */
@@ -12,10 +14,18 @@ const AMBER = { mode: "pulse", r: 240, g: 160, b: 40, brightness: 255 };
 /** The light that the model last asked for. */
 const chosen = new Store(/** @type {Light | undefined} */ (undefined));
 
+/** @type {string | undefined} */
+let chosenTheme;
+
 onEvent(async ({ type }) => {
   if (type !== "device" && type !== "connected") return;
   const device = await api.get("/api/device").catch(() => undefined);
-  chosen.set(device?.ring.mode === "idle" ? undefined : device?.ring);
+  if (!device) return;
+  const light = device.lights === "off" ? { ...device.ring, mode: "off" } : device.ring;
+  chosen.set(light.mode === "idle" ? undefined : light);
+  if (type === "device") refreshSession(); // the model may have taken a new name
+  if (type === "device" && device.theme !== chosenTheme) theme.set(device.theme);
+  chosenTheme = device.theme;
 });
 
 /** Shows what the assistant is doing, and when it is doing nothing, the model's own light. @param {{ size: number }} props */

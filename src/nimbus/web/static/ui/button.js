@@ -1,4 +1,4 @@
-import { classes, html, useState } from "../lib/html.js";
+import { classes, html, useRef, useState } from "../lib/html.js";
 import { Icon, Spinner } from "./icon.js";
 import { complain } from "./toast.js";
 
@@ -39,4 +39,20 @@ export function CopyButton({ text, label = "Copy" }) {
     setTimeout(() => setCopied(false), 1500);
   }
   return html`<${Button} small icon=${copied ? "check" : "copy"} label=${copied ? "Copied" : label} onClick=${copy} />`;
+}
+
+/** A button that picks files. @param {{ accept?: string, onFiles: (files: File[]) => Promise<unknown> | void }} props */
+export function FileButton({ accept, onFiles, ...rest }) {
+  const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
+  const [busy, setBusy] = useState(false);
+  /** @param {{ currentTarget: HTMLInputElement }} event */
+  async function picked({ currentTarget: input }) {
+    const files = [...(input.files ?? [])];
+    input.value = ""; // so that the same file can be picked again
+    setBusy(true);
+    await onFiles(files)?.catch(complain);
+    setBusy(false);
+  }
+  return html`<input type="file" multiple hidden accept=${accept} ref=${picker} onChange=${picked} />
+    <${Button} busy=${busy} onClick=${() => picker.current?.click()} ...${rest} />`;
 }

@@ -51,4 +51,12 @@ export function openForm({ title, body, wide, onSubmit, ...rest }) {
   });
 }
 
+/** @param {string} title @param {string} consequence @param {() => unknown} onSubmit */
+export const confirmRemoval = (title, consequence, onSubmit, submit = "Delete") =>
+  openForm({ title, body: html`<p>${consequence}</p>`, submit, danger: true, onSubmit });
+
+/** Opens a dialog that is only there to be read. @param {string} title @param {Children} body */
+export const show = (title, body, { wide = false } = {}) =>
+  openDialog((close) => html`<${Dialog} title=${title} wide=${wide} onClose=${close}><div class="stack">${body}</div><//>`);
+
 export const Dialogs = () => opened.use().map(({ id, view }) => html`<div key=${id}>${view}</div>`);

@@ -1,4 +1,4 @@
-import { classes, html, useEffect } from "../lib/html.js";
+import { classes, html, useEffect, useState } from "../lib/html.js";
 import { useAssistantName } from "../lib/session.js";
 import { Store } from "../lib/store.js";
 import { Button } from "./button.js";
@@ -37,6 +37,30 @@ export const Card = ({ title, about, actions, children }) => html`<section class
   </header>`}
   ${children}
 </section>`;
+
+/** The items, or `empty` when there are none. @param {{ empty?: Children, children: Children[] }} props */
+export const List = ({ empty, children }) => (children.length ? html`<ul class="plain-list items">${children}</ul>` : empty);
+
+/** One thing in a List. @param {{ icon?: string, title: Children, badges?: Children, about?: Children, actions?: Children, children?: Children }} props */
+export const Item = ({ icon, title, badges, about, actions, children }) => html`<li class="item">
+  ${icon && html`<span class="item-icon"><${Icon} name=${icon} /></span>`}
+  <div class="item-text">
+    <div class="row"><span class="item-title" dir="auto">${title}</span>${badges}</div>
+    ${about && html`<p class="hint">${about}</p>`}
+  </div>
+  ${actions && html`<div class="row item-actions">${actions}</div>`}
+  ${children && html`<div class="item-more">${children}</div>`}
+</li>`;
+
+/** What is inside is drawn only while it is open. @param {{ summary: Children, class?: string, open?: boolean, children?: Children }} props */
+export function Fold({ summary, class: extra, open = false, children }) {
+  const [shown, setShown] = useState(open);
+  return html`<details class=${classes("fold", extra)} open=${shown}
+    onToggle=${(/** @type {ToggleEvent} */ event) => setShown(event.newState === "open")}>
+    <summary><${Icon} name="chevron-right" />${summary}</summary>
+    ${shown && html`<div class="fold-body">${children}</div>`}
+  </details>`;
+}
 
 /** @param {{ icon: string, title: string, action?: Children, children?: Children }} props */
 export const Empty = ({ icon, title, action, children }) => html`<div class="empty">
@@ -79,14 +103,14 @@ export const Tabs = ({ label, value, options, onChange }) => html`<div class="ta
 export const Loading = () => html`<div class="loading" role="status" aria-label="Loading"><${Spinner} /></div>`;
 
 /**
- * Draws `children(value)` once the data is there; until then a spinner, or the error with a way to try again.
+ * `draw(value)` once the data is there; until then a spinner, or the error with a way to try again.
  * @template T
- * @param {{ data: import("../lib/data.js").Data<T>, children: (value: T) => Children }} props
+ * @param {import("../lib/data.js").Data<T>} data @param {(value: T) => Children} draw
  */
-export function Loaded({ data, children }) {
+export function loaded(data, draw) {
   if (data.error) {
     const again = html`<${Button} small onClick=${data.reload}>Try again<//>`;
     return html`<${Notice} tone="bad" action=${again}>${data.error.message}<//>`;
   }
-  return data.value === undefined ? html`<${Loading} />` : children(data.value);
+  return data.value === undefined ? html`<${Loading} />` : draw(data.value);
 }

@@ -1,8 +1,8 @@
 // Markdown's tokens become elements one by one. Nothing that a model wrote is ever given to the page as HTML.
-import { html, useMemo, useState } from "../lib/html.js";
+import { html, useMemo } from "../lib/html.js";
 import { Lexer } from "../vendor/marked.js";
-import { Button } from "./button.js";
 import { Code } from "./code.js";
+import { Icon } from "./icon.js";
 
 /** @typedef {import("../lib/html.js").Children} Children */
 /** @typedef {import("marked").Tokens.TableCell} Cell */
@@ -20,19 +20,12 @@ function safe(href) {
   return address && ["https:", "http:", "mailto:"].includes(address.protocol) ? address : null;
 }
 
-/** An address can carry a secret away, so nothing is fetched until the person asks. @param {{ address: URL, alt: string }} props */
-function RemoteImage({ address, alt }) {
-  const [state, setState] = useState("held");
-  if (state === "shown") return html`<img src=${address.href} alt=${alt} onError=${() => setState("failed")} />`;
-  if (state === "failed" || address.protocol !== "https:") return link(address, `Open image: ${alt || address.host}`);
-  return html`<${Button} small icon="image" title=${address.href} onClick=${() => setState("shown")}>
-    Load image from ${address.host}${alt && `: ${alt}`}
-  <//>`;
-}
-
 /** @param {URL} address @param {Children} label */
 const link = (address, label) =>
   html`<a href=${address.href} title=${address.href} target="_blank" rel="noopener noreferrer">${label}</a>`;
+
+/** An address can carry a secret away, so an image is a link until it is clicked. @param {URL} address @param {string} alt */
+const image = (address, alt) => link(address, html`<${Icon} name="image" /> ${alt || "Image"} (${address.host})`);
 
 /** @param {import("marked").Tokens.Table} token */
 function table({ header, rows }) {
@@ -69,7 +62,7 @@ function draw(token) {
     case "image": {
       const address = safe(token.href);
       if (!address) return inner ?? token.text;
-      return token.type === "link" ? link(address, inner) : html`<${RemoteImage} key=${address.href} address=${address} alt=${token.text} />`;
+      return token.type === "link" ? link(address, inner) : image(address, token.text);
     }
     case "br":
     case "hr":

@@ -3,11 +3,16 @@ import { classes, html } from "../lib/html.js";
 /** @typedef {import("../lib/html.js").Children} Children */
 
 /**
+ * @template Row
+ * @typedef {{ title?: string, cell: (row: Row) => Children, numeric?: boolean }} Column
+ */
+
+/**
  * Rows of records. On a phone each row becomes a stack of labelled values, headed by its first.
  * A column without a title holds the row's actions.
  * @template Row
  * @param {{ label: string, rows: Row[], rowKey?: (row: Row) => unknown, empty?: Children,
- *   columns: { title?: string, cell: (row: Row) => Children, numeric?: boolean }[] }} props
+ *   columns: Column<Row>[] }} props
  */
 export function Table({ label, columns, rows, rowKey, empty }) {
   if (!rows.length && empty) return empty;

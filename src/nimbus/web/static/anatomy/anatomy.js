@@ -1,0 +1,88 @@
+// The glass box: what a model was shown in one turn, and what it did.
+import { url } from "../lib/api.js";
+import { useData } from "../lib/data.js";
+import { useEvents } from "../lib/events.js";
+import { compact, dollars, duration, pretty } from "../lib/format.js";
+import { html, useState } from "../lib/html.js";
+import { Badge, Button, Code, Empty, Fold, loaded, Stats, Tabs } from "../ui/index.js";
+import { Changes } from "./changes.js";
+import { PromptBar } from "./prompt-bar.js";
+import { Replay } from "./replay.js";
+import { Timeline } from "./timeline.js";
+
+/** @import { Trace } from "./types.js" */
+
+/** @type {Record<string, string>} */
+const MISSING = { evicted: "This trace was evicted", not_found: "This turn has no trace" };
+
+/** @param {Trace} trace */
+function figures({ outcome, steps }) {
+  if (!outcome) return null;
+  const { served_by: by, usage } = outcome;
+  const seconds = steps.length ? steps[steps.length - 1].at - steps[0].at : 0;
+  const items = [
+    ["Tokens in", compact(usage.input_tokens), `${compact(usage.cached_tokens)} cached`],
+    ["Tokens out", compact(usage.output_tokens)],
+    ["Cost", dollars(usage.dollars)],
+    ["Time", duration(seconds)],
+  ];
+  return html`<section>
+    <div class="row">
+      <h3>${by ? `${by.provider}/${by.model}` : "No model answered"}</h3>
+      ${by?.fallback && html`<${Badge} tone="warn">fallback<//>`}
+      ${outcome.status !== "ok" && html`<${Badge} tone=${outcome.status === "failed" && "bad"}>${outcome.status}<//>`}
+    </div>
+    <${Stats} items=${items} />
+  </section>`;
+}
+
+/** Read from the prompt itself, so these are the ones that the model saw. @param {string} system */
+function recalled(system) {
+  const block = system.match(/^## RELEVANT MEMORIES\n((?:- .*\n?)+)/m)?.[1] ?? "";
+  const memories = [...block.matchAll(/^- \[(\d+%)\] (.*)/gm)];
+  if (!memories.length) return html`<p class="hint">None was recalled for this turn.</p>`;
+  return html`<ul class="plain-list recalled">
+    ${memories.map(([, match, text]) => html`<li><${Badge} tone="accent">${match}<//><span dir="auto">${text}</span></li>`)}
+  </ul>`;
+}
+
+/** @param {{ trace: Trace }} props */
+const Overview = ({ trace }) => html`
+  ${figures(trace)}
+  ${trace.blocks.length > 0 && html`<${PromptBar} blocks=${trace.blocks} />`}
+  <section><h3>Memories recalled</h3>${recalled(trace.system)}</section>
+  <section><h3>Timeline</h3><${Timeline} steps=${trace.steps} /></section>`;
+
+/** @param {{ trace: Trace }} props */
+const Sections = ({ trace }) => html`<section>
+  <p class="hint">Every turn is built afresh from Nimbus's own store. No provider keeps the conversation.</p>
+  <${Fold} open summary="1. Instructions"><${Code} wrap title="System prompt" text=${trace.system} /><//>
+  <${Fold} open summary="2. Input"><${Code} wrap title="This turn's message" text=${trace.input} /><//>
+  <${Fold} open summary="3. Model output"><${Code} wrap title="Its last answer" text=${pretty(trace.output)} /><//>
+  <${Fold} open summary="4. Tool loop">
+    <p class="hint">Offered: ${trace.tools.map((tool) => tool.name).join(", ") || "no tools"}</p>
+    <${Timeline} steps=${trace.steps} />
+  <//>
+  <div><${Button} small icon="external-link" href=${url`/api/trace?turn=${trace.turn}`} target="_blank">Open as plain text<//></div>
+</section>`;
+
+/** @type {Record<string, import("../lib/html.js").View>} */
+const VIEWS = { Overview, Sections, Changes, "Try on another model": Replay };
+
+/** @param {{ turn: string }} props the id of a turn, or the tag of a sub-agent */
+export default function Anatomy({ turn }) {
+  /** @type {import("../lib/data.js").Data<Trace>} */
+  const data = useData(url`/api/trace?format=json&turn=${turn}`);
+  const [view, setView] = useState("Overview");
+  useEvents((event) => event.turn === turn && ["tool_result", "done"].includes(event.type) && data.reload());
+  if (data.error && MISSING[data.error.code]) {
+    return html`<${Empty} icon="archive" title=${MISSING[data.error.code]}>${data.error.message}<//>`;
+  }
+  return loaded(data, (trace) => {
+    const names = Object.keys(VIEWS).slice(0, trace.outcome ? undefined : 2); // the others need an ended turn
+    return html`<div class="anatomy">
+      <${Tabs} label="Part of the anatomy" value=${view} options=${names.map((name) => [name, name])} onChange=${setView} />
+      <${VIEWS[view]} trace=${trace} />
+    </div>`;
+  });
+}

@@ -1,0 +1,88 @@
+import { Excerpt } from "../chat/steps.js";
+import { url } from "../lib/api.js";
+import { bytes, compact, dotted, duration, words } from "../lib/format.js";
+import { classes, html } from "../lib/html.js";
+import { Fold, Icon } from "../ui/index.js";
+
+/** @import { Entry } from "./types.js" */
+/** @typedef {{ icon: string, title: string, about?: string, tone?: string | false, texts?: [title: string, text?: string, whole?: string][] }} Moment */
+
+const FINISH = "orch_turn";
+
+/** @param {Entry} step @param {Entry[]} earlier @returns {Moment} */
+function prompted(step, earlier) {
+  const before = earlier.findLast((other) => other.kind === "prompted");
+  const switched = before ? before.host !== step.host : step.fallback;
+  return {
+    icon: switched ? "arrow-right-left" : "layers",
+    tone: switched && "warn",
+    title: `${switched ? "Switched to" : "Prompt for"} ${step.host}`,
+    texts: [["Instructions", step.system], ["Input", step.input]],
+  };
+}
+
+/** @param {Entry} step @param {Entry[]} earlier @returns {Moment} */
+function answered(step, earlier) {
+  /** @type {{ name: string, arguments: string }[]} */
+  const calls = step.calls;
+  const tools = calls.map((call) => call.name).filter((name) => name !== FINISH);
+  const round = earlier.filter((other) => other.kind === "answered").length + 1;
+  return {
+    icon: "sparkles",
+    tone: "accent",
+    title: `Round ${round}: ${tools.length ? `called ${tools.join(", ")}` : "answered"}`,
+    about: dotted(step.model, duration(step.seconds), `${compact(step.usage.input_tokens)} in, ${compact(step.usage.output_tokens)} out`),
+    texts: [
+      ["Nimbus added", step.note],
+      ["Thinking", step.thinking],
+      ["Text", step.text],
+      ...calls.map((call) => /** @type {[string, string]} */ ([call.name, call.arguments])),
+    ],
+  };
+}
+
+/** @param {Entry} step @param {Entry[]} earlier @returns {Moment} */
+function returned(step, earlier) {
+  const call = earlier.flatMap((other) => other.calls ?? []).find(({ id }) => id === step.call);
+  return {
+    icon: "wrench",
+    tone: step.failed ? "bad" : "good",
+    title: `${call?.name} ${step.failed ? "failed" : "returned"}`,
+    about: dotted(duration(step.seconds), bytes(new Blob([step.text]).size)),
+    texts: [["Result", step.text, step.tag && url`/api/results/${step.tag}`]],
+  };
+}
+
+/** @type {Record<string, (step: Entry, earlier: Entry[]) => Moment>} */
+const MOMENTS = {
+  prompted,
+  answered,
+  returned,
+  stumbled: (step) => ({
+    icon: "refresh-cw",
+    tone: "bad",
+    title: `${step.provider}/${step.model} failed: ${words(step.cause)}`,
+    texts: [["Error", step.message], ["Discarded", step.partial]],
+  }),
+  gaveup: (step) => ({ icon: "ban", tone: "bad", title: `Gave up on ${step.provider}/${step.model}`, about: words(step.cause) }),
+  folded: (step) => ({ icon: "archive", title: `Older results were folded into ${bytes(step.room)}` }),
+  noticed: (step) => ({ icon: "info", title: "Notice", about: step.text }),
+  remarked: (step) => ({ icon: "info", title: step.text }),
+};
+
+/** Rounds, tool calls, retries and switches, in order. @param {{ steps: Entry[] }} props */
+export function Timeline({ steps }) {
+  /** @param {Entry} step @param {number} index */
+  function draw(step, index) {
+    if (!MOMENTS[step.kind]) return null;
+    const { icon, title, about, tone, texts } = MOMENTS[step.kind](step, steps.slice(0, index));
+    const heading = html`<span class="grow">${title}${about && html`<span class="hint">${about}</span>`}</span>
+      <span class="hint offset">+${duration(step.at - steps[0].at)}</span>`;
+    const details = texts?.map(([name, text, whole]) => text && html`<${Excerpt} title=${name} text=${text} whole=${whole} />`);
+    return html`<li>
+      <span class=${classes("moment", tone)}><${Icon} name=${icon} /></span>
+      ${details ? html`<${Fold} summary=${heading}>${details}<//>` : html`<div class="heading">${heading}</div>`}
+    </li>`;
+  }
+  return steps.length ? html`<ol class="plain-list timeline">${steps.map(draw)}</ol>` : html`<p class="hint">No request was made.</p>`;
+}

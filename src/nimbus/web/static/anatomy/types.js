@@ -1,0 +1,10 @@
+/** @typedef {{ name: string, bytes: number, dropped_bytes: number }} Block */
+
+/** An entry of a turn's journal. Its `kind` says which other fields it has. @typedef {{ at: number, kind: string, [field: string]: any }} Entry */
+
+/**
+ * @typedef {{ turn: string, previous: string | null, outcome: import("../chat/types.js").Outcome | null,
+ *   system: string, input: string, output: string, blocks: Block[], tools: { name: string }[], steps: Entry[] }} Trace
+ */
+
+export {};

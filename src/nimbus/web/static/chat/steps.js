@@ -1,0 +1,69 @@
+// What happened on the way to a reply: thinking, tool calls and sub-agents.
+import { api, url } from "../lib/api.js";
+import { pretty } from "../lib/format.js";
+import { html, useState } from "../lib/html.js";
+import { Badge, Button, Code, Fold, Icon, Spinner } from "../ui/index.js";
+
+/** @import { Step } from "./types.js" */
+
+/** A text that may be clipped. `whole` is the route that has all of it. @param {{ title: string, text: string, whole?: string }} props */
+export function Excerpt({ title, text, whole }) {
+  const [full, setFull] = useState("");
+  return html`<${Code} wrap title=${title} text=${pretty(full || text)} />
+    ${whole && !full && html`<div><${Button} small icon="eye" onClick=${async () => setFull(await api.get(whole))}>
+      Show full ${title.toLowerCase()}
+    <//></div>`}`;
+}
+
+/** @param {{ title: string, row: Step }} props */
+export const RowText = ({ title, row }) =>
+  html`<${Excerpt} title=${title} text=${row.text} whole=${row.blob && url`/api/mem/blob?path=${row.blob}`} />`;
+
+/** The values of a call's arguments, on one line. @param {string} written */
+export function gist(written) {
+  try {
+    return Object.values(JSON.parse(written)).filter((value) => typeof value !== "object").join(", ");
+  } catch {
+    return written; // clipped, so no longer JSON
+  }
+}
+
+/** @param {{ step: Step, result?: Step, running: boolean }} props */
+function ToolCall({ step, result, running }) {
+  const summary = html`${!result && running ? html`<${Spinner} />` : html`<${Icon} name="wrench" />`}
+    <span class="step-name">${step.tool}</span><span class="hint clip">${gist(step.text)}</span>
+    ${result?.failed && html`<${Badge} tone="bad">failed<//>`}`;
+  return html`<${Fold} summary=${summary}>
+    <${RowText} title="Arguments" row=${step} />
+    ${result && html`<${RowText} title="Result" row=${result} />`}
+  <//>`;
+}
+
+/** @param {{ step: Step, active: boolean }} props */
+function Thinking({ step, active }) {
+  const summary = html`${active ? html`<${Spinner} />` : html`<${Icon} name="lightbulb" />`}
+    <span class="step-name">${active ? "Thinking" : "Thought"}</span>
+    <span class="hint clip">${active ? step.text.slice(-90) : step.text.slice(0, 200)}</span>`;
+  return html`<${Fold} summary=${summary}><${RowText} title="Thinking" row=${step} /><//>`;
+}
+
+/** @param {{ step: Step }} props */
+function SubAgent({ step }) {
+  const summary = html`<${Icon} name="bot" /><span class="step-name">${step.name}</span><span class="hint clip">${step.text}</span>`;
+  return html`<${Fold} summary=${summary}>
+    <${RowText} title="Report" row=${step} /><a href="#/agents">All sub-agents</a>
+  <//>`;
+}
+
+/** @param {{ turn: import("./turns.js").Turn }} props */
+export function Steps({ turn: { steps, running, text } }) {
+  /** @param {Step} step */
+  function draw(step) {
+    if (step.kind === "thinking") return html`<${Thinking} step=${step} active=${running && !text && step === steps.at(-1)} />`;
+    if (step.kind === "subagent") return html`<${SubAgent} step=${step} />`;
+    const result = steps.find((other) => other.kind === "tool_result" && other.call === step.call);
+    return html`<${ToolCall} step=${step} result=${result} running=${running} />`;
+  }
+  const shown = steps.filter((step) => step.kind !== "tool_result");
+  return shown.length > 0 && html`<div class="steps">${shown.map(draw)}</div>`;
+}
