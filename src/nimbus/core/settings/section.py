@@ -20,8 +20,12 @@ def _header_safe(secret: SecretStr) -> SecretStr:
 
 def _web_address(text: str) -> str:
     text = text.strip().rstrip("/")
-    parts = urlsplit(text)
-    if text and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+    try:
+        parts = urlsplit(text)
+        port = parts.port
+    except ValueError:  # its message quotes the address, which may hold a password
+        raise ValueError("must be an address with a valid host and port") from None
+    if text and (parts.scheme not in ("http", "https") or not parts.hostname or port == 0):
         raise ValueError("must be an address that starts with http:// or https://")
     if parts.username or parts.password:
         raise ValueError("must not hold a user name or password")
