@@ -11,15 +11,16 @@ _CHARACTERS = re.compile(
     r'(?:[^"\\]++|\\["\\/bfnrt]|\\u(?![dD][89abAB])[0-9a-fA-F]{4}'
     r"|\\u[dD][89abAB][0-9a-fA-F]{2}(?:\\u[dD][c-fC-F][0-9a-fA-F]{2}|(?=[^\\]|\\[^u]|\\u[0-9a-fA-F]{4})))*+"
 )
+_BLANKS = re.compile(r"\s+")
 _LONGEST_ESCAPE = 12
 _LOOK_BACK = 64
-_WRAPPINGS = ("{", "```", "<think>")
 
 
 class ReplyStream:
     def __init__(self) -> None:
         self.is_prose = False  # the model is writing plain text, which may not be its last word
         self._unread = ""
+        self._wrappings: tuple[str, ...] = ("{", "```", "<think>")
         self._read = self._opening
 
     def feed(self, piece: str) -> str:
@@ -29,11 +30,9 @@ class ReplyStream:
 
     def _opening(self) -> str:
         text = self._unread = self._unread.lstrip()
-        if text.startswith("<think>"):
-            self._read = self._thinking
-        elif text.startswith(_WRAPPINGS):
-            self._read = self._seeking
-        elif any(wrapping.startswith(text) for wrapping in _WRAPPINGS):
+        if text.startswith(self._wrappings):
+            self._read = self._thinking if text.startswith("<") else self._seeking
+        elif any(wrapping.startswith(text) for wrapping in self._wrappings):
             return ""
         else:
             self._read, self.is_prose = self._prose, True
@@ -44,7 +43,8 @@ class ReplyStream:
         if not closed:
             self._unread = self._unread[-_LOOK_BACK:]
             return ""
-        self._unread, self._read = rest, self._seeking if rest.lstrip().startswith("<") else self._opening
+        self._unread, self._read = rest, self._opening
+        self._wrappings = ("{", "```")  # only the first block is thinking
         return self._read()
 
     def _prose(self) -> str:
@@ -53,7 +53,7 @@ class ReplyStream:
 
     def _seeking(self) -> str:
         if not (found := _REPLY.search(self._unread)):
-            self._unread = self._unread[-_LOOK_BACK:]
+            self._unread = _BLANKS.sub(" ", self._unread)[-_LOOK_BACK:]
             return ""
         self._unread, self._read = self._unread[found.end() :], self._reply
         return self._read()

@@ -3,12 +3,17 @@
 import json
 import re
 
+from nimbus.core.contract.fields import FIELDS
+from nimbus.core.contract.parse import REQUIRED
 from nimbus.core.text import whole
+from nimbus.core.transcript import Json
 
+_KEYS = (*(field.name for field in FIELDS), "calls")
 _THINKING = re.compile(r"\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
-_OPENING = re.compile(r'\{\s*"(?:reply|memory|ask|calls)"\s*:')
-_BARE = re.compile(r'(?:```\w*\s*)?\{\s*"(?:reply|memory|ask|calls)"\s*:')
-_MAX_OPENINGS = 8
+_OPENING = re.compile(r'\{\s*"\w+"\s*:')
+_BARE = re.compile(rf'(?:```\w*\s*)?\{{\s*"(?:{"|".join(_KEYS)})"\s*:')
+_MAX_OPENINGS = 32
+_decode = json.JSONDecoder(strict=False, parse_int=float).raw_decode
 
 
 def split_thinking(text: str) -> tuple[str, str]:
@@ -20,18 +25,13 @@ def split_thinking(text: str) -> tuple[str, str]:
 def unwrap(text: str) -> str:
     """The object without a fence, thinking or prose around it. With no object, the text after the thinking."""
     text = split_thinking(text)[1]
-    for _, opening in zip(range(_MAX_OPENINGS), _OPENING.finditer(text), strict=False):
-        try:
-            end = json.JSONDecoder(strict=False, parse_int=float).raw_decode(text, opening.start())[1]
-        except (ValueError, RecursionError):
-            continue
-        return text[opening.start() : end]
-    return text
+    return _turn_in(text) or text
 
 
 def is_prose(text: str) -> bool:
     """Whether it was meant to be read as it is, and is no attempt at the object."""
-    return not _BARE.match(unwrap(text))
+    text = split_thinking(text)[1]
+    return not (_BARE.match(text) or _turn_in(text))
 
 
 def reply_in(text: str) -> str | None:
@@ -41,3 +41,27 @@ def reply_in(text: str) -> str | None:
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
     return whole(reply) if isinstance(reply, str) else None
+
+
+def _turn_in(text: str) -> str:
+    start = 0
+    for _ in range(_MAX_OPENINGS):
+        if not (opening := _OPENING.search(text, start)):
+            break
+        try:
+            value, end = _decode(text, opening.start())
+        except json.JSONDecodeError as error:
+            start = max(error.pos, opening.end())  # a whole part of a broken object is not the turn
+        except RecursionError:
+            break
+        else:
+            if _is_turn(value):
+                return text[opening.start() : end]
+            start = opening.end()  # it may hold the turn, as in {"name": ..., "arguments": ...}
+    return ""
+
+
+def _is_turn(value: Json) -> bool:
+    """An answer in prose may show JSON of its own, such as {"memory": "512Mi"}."""
+    answers = "reply" in value or isinstance(value.get("calls"), list)
+    return (answers and next(iter(value)) in _KEYS) or all(name in value for name in REQUIRED)
