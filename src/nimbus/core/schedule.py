@@ -11,12 +11,16 @@ from nimbus.core.errors import Refused
 SHORTEST_SECONDS = 300
 LONGEST_SECONDS = 10 * 366 * 86_400
 DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_SPAN = r"(\d{1,9}(?:\.\d{1,3})?) ?(s|m|h|d)(?:ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?"
-_DELAY = re.compile(rf"(?:in\s+)?((?:{_SPAN} ?)+)(?<! )(?!\S)", re.IGNORECASE | re.ASCII)
-_CLOCK = re.compile(
-    r"(?:at\s+)?(\d{1,2})(?:[:.](\d\d)(?::00)?)? ?([ap]m)?(?<! )(?!\S)", re.IGNORECASE | re.ASCII
-)
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_FLAGS = re.IGNORECASE | re.ASCII
+_GAP = r"[ \xa0\u202f]*+"  # phones put a no-break space before PM
+_END = r"[,:]?(?!\S)"
+_UNIT = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?"
+_SPAN = rf"(\d{{1,9}}(?:\.\d{{1,3}})?){_GAP}({_UNIT})"
+_DELAY = re.compile(rf"(?:in\s+)?({_SPAN}(?:(?: and)? ?{_SPAN}){{0,4}}){_END}", _FLAGS)
+_TIME = rf"(?:at\s+)?(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::00)?)?(?:{_GAP}(?P<half>[ap])\.?m\.?)?"
+_CLOCK = re.compile(_TIME, _FLAGS)
+_DAY_AND_CLOCK = re.compile(rf"(?P<before>tomorrow\s+)?{_TIME}(?P<after> tomorrow(?! is\b))?{_END}", _FLAGS)
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -98,15 +102,14 @@ class Schedule(BaseModel):
 def leading_time(text: str, now: float, zone: tzinfo) -> tuple[float, str]:
     """Reads a delay or a clock time off the start of the text. Returns that moment, and the rest."""
     if found := _DELAY.match(text):
-        seconds = sum(
-            float(n) * _UNITS[unit.lower()] for n, unit in re.findall(_SPAN, found[1], re.IGNORECASE)
-        )
+        seconds = sum(float(n) * _UNITS[unit[0].lower()] for n, unit in re.findall(_SPAN, found[1], _FLAGS))
         if not 0 < seconds <= LONGEST_SECONDS:
             raise Refused("The delay must be between a second and ten years.")
         return now + seconds, text[found.end() :].strip()
-    if (found := _CLOCK.match(text)) and (clock := _clock_time(found)) is not None:
+    if (found := _DAY_AND_CLOCK.match(text)) and (clock := _clock_time(found)) is not None:
         today = datetime.fromtimestamp(now, zone).date()
-        moments = (datetime.combine(today + timedelta(days), clock, zone).timestamp() for days in (0, 1, 2))
+        ahead = (1, 2) if found["before"] or found["after"] else (0, 1, 2)
+        moments = (datetime.combine(today + timedelta(days), clock, zone).timestamp() for days in ahead)
         return next(moment for moment in moments if moment > now), text[found.end() :].strip()
     raise Refused("Give a delay such as 30m, 2h or 1d, or a time such as 14:30.")
 
@@ -126,10 +129,10 @@ def moment_of(text: str, now: float, zone: tzinfo) -> float:
 
 
 def _clock_time(found: re.Match[str]) -> time | None:
-    hour, minute, half = int(found[1]), int(found[2] or 0), (found[3] or "").lower()
-    if not (found[2] or half) or minute > 59 or not (1 <= hour <= 12 if half else hour <= 23):
+    hour, minute, half = int(found["hour"]), int(found["minute"] or 0), (found["half"] or "").lower()
+    if not (found["minute"] or half) or minute > 59 or not (1 <= hour <= 12 if half else hour <= 23):
         return None
-    return time(hour % 12 + 12 * (half == "pm") if half else hour, minute)
+    return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
 
 
 def _day_number(name: str) -> str:
