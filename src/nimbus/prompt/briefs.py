@@ -47,7 +47,7 @@ def brief(
     room = ATTACHMENT_BYTES
     for file in attachments:
         text = shorten(file.text, room) if room > 100 else "(left out: the attachments are too long)"
-        parts.append(blocks.section(Marker.ATTACHMENT, [text or "(empty)"], one_line(file.name)))
+        parts.append(blocks.section(Marker.ATTACHMENT, [text or "(empty)"], file.name))
         room -= size(text)
     return "\n\n".join(filter(None, parts))
 

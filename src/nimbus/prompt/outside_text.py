@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from nimbus.core.text import one_line
 from nimbus.prompt.markers import Marker
 
 # Spaces, controls, format characters, fillers, variation selectors and tags.
@@ -12,7 +13,7 @@ _BLANK = (
     r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
 _BLANKS = re.compile(f"[{_BLANK}]+")
-_OPENERS = "[#［＃"
+_OPENERS = "[#［＃﹇﹟"
 _OPENING = re.compile(f"[{_BLANK}]*+(?=[{re.escape(_OPENERS)}])")
 
 
@@ -37,6 +38,11 @@ def defuse(text: str) -> str:
     if any(map(text.__contains__, _OPENERS)):
         text = "".join(map(_quote_marker, _SQUARE_TOKEN.sub("[ ", text).splitlines(keepends=True)))
     return text
+
+
+def defuse_line(text: str) -> str:
+    """For a name or a gist, which stays on one line."""
+    return defuse(one_line(text))
 
 
 def _quote_marker(line: str) -> str:

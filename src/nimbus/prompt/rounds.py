@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from nimbus.core.text import one_line, shorten, size
+from nimbus.core.text import shorten, size
 from nimbus.core.transcript import Result, Round
+from nimbus.prompt.outside_text import defuse_line
 
 GIST_BYTES = 120
 
@@ -27,5 +28,5 @@ def fold_rounds(rounds: tuple[Round, ...], room: int) -> tuple[Round, ...]:
 def _gist(result: Result, limit: int) -> Result:
     if not result.tag or size(result.text) <= limit + GIST_BYTES:
         return result
-    text = f'{shorten(one_line(result.text), limit)} (folded; all of it: results.get("{result.tag}"))'
+    text = f'{shorten(defuse_line(result.text), limit)} (folded; all of it: results.get("{result.tag}"))'
     return replace(result, text=text, images=())

@@ -2,11 +2,11 @@
 
 from nimbus.core.hosts import Host
 from nimbus.core.inbound import Origin
-from nimbus.core.text import one_line, shorten, size
+from nimbus.core.text import shorten, size
 from nimbus.prompt.blocks import section
 from nimbus.prompt.context import Context
 from nimbus.prompt.markers import Marker
-from nimbus.prompt.outside_text import defuse
+from nimbus.prompt.outside_text import defuse, defuse_line
 
 SYNTHESISE = (
     "Sub-agents have ended, and there is no new message. Tell the person what they found, and name any that "
@@ -46,7 +46,7 @@ def _attachments(context: Context, limit: int) -> list[str]:
     blocks = []
     for file in context.attachments:
         rest = f"\n({size(file.text)} bytes in all; read on with files.read)" * (size(file.text) > share)
-        blocks.append(section(Marker.ATTACHMENT, [shorten(file.text, share) + rest], one_line(file.name)))
+        blocks.append(section(Marker.ATTACHMENT, [shorten(file.text, share) + rest], file.name))
     return blocks
 
 
@@ -58,6 +58,6 @@ def _occasion(context: Context) -> str:
         case Origin.ROUTINE:
             lead = 'Nobody is typing. Your reply is sent to the person; "" sends nothing.'
             return section(Marker.SCHEDULED_LOOP, [inbound.text], lead)
-    speaker = f" {one_line(inbound.actor.name)} writes, in a group." * inbound.actor.in_group
+    speaker = f" {defuse_line(inbound.actor.name)} writes, in a group." * inbound.actor.in_group
     channel = f"{Marker.CHANNEL} {inbound.channel}. Your reply goes back there by itself.{speaker}"
     return f"{channel} {context.channel_rules}".strip() + f"\n{Marker.USER}\n{defuse(inbound.text)}"
