@@ -94,6 +94,7 @@ class Chunks(Assembly):
         self._sealed: Json = {}
         self._calls: list[_Draft] = []
         self._by_index: dict[Any, _Draft] = {}
+        self._by_id: dict[tuple[Any, str], _Draft] = {}
         self._turn: _Draft | None = None
         self._tags = _ThinkTags()
 
@@ -130,10 +131,13 @@ class Chunks(Assembly):
             function.get("arguments"),
         )
         arguments = encode(arguments) if isinstance(arguments, dict) else string(arguments)
-        call = self._by_index.get(delta.get("index"))
+        index = delta.get("index")
+        call = self._by_id.get((index, call_id)) or self._by_index.get(index)
         if call is None or call.ends_before(call_id, name, arguments):
-            call = self._by_index[delta.get("index")] = _Draft(call_id)
-            self._calls.append(call)
+            self._calls.append(call := _Draft(call_id))
+        self._by_index[index] = call
+        if call_id:
+            self._by_id[index, call_id] = call
         call.id, call.name = call.id or call_id, call.name or name
         call.arguments.append(arguments)
         call.sealed |= _sealed(delta)

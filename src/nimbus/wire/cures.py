@@ -26,6 +26,10 @@ def _forces(channel: Channel, _: Json) -> bool:
     return channel.choice in (Choice.ANY, Choice.FINISH)
 
 
+def _forces_claude(channel: Channel, sent: Json) -> bool:
+    return channel.request.host.dialect is Dialect.ANTHROPIC and _forces(channel, sent)
+
+
 def _tunes_reasoning(channel: Channel, _: Json) -> bool:
     chat = channel.request.host.dialect not in (Dialect.ANTHROPIC, Dialect.RESPONSES)
     return channel.effort != "" or (channel.summarises and not chat)
@@ -64,6 +68,7 @@ _REFUSED: tuple[tuple[Quirk, str, Applies], ...] = (
     (Quirk.COMPLETION_TOKENS, r"use .?max_completion_tokens|unsupported.*max_tokens", _has_chat_limit),
     (Quirk.SMALL_OUTPUT, rf"{_LIMIT}|output tokens|completion tokens", _asks_for_much),
     (Quirk.NO_REASONING_OPTIONS, r"reasoning|effort|thinking", _tunes_reasoning),
+    (Quirk.NO_FORCING, r"not supported for this model", _forces_claude),
     (Quirk.NO_IMAGES, "", _shows_images),  # refused in too many wordings to list, and worth a try
 )
 _CURES = {

@@ -22,7 +22,7 @@ _ROWS = (
     (
         Cause.CONTEXT_OVERFLOW,
         r"context_length_exceeded|too_many_prompt_tokens|exceed_context_size_error|3059|1261",
-        r"prompt (is )?too long|context (length|window|size)|n_ctx",
+        r"prompt (is )?too long|context (length|window|size)|n_ctx|(prompt|input)[^:]{0,60} exceeds the maximum",
     ),
     (Cause.MODEL_NOT_FOUND, r"model_not_found|invalid_model|1211", r"is not a valid model"),
     (Cause.AUTH, r"invalid_api_key|authentication_error", r"incorrect api key|api key not valid"),

@@ -37,7 +37,7 @@ def result(events: Sequence[Json]) -> str | None:
             case {"type": "user.message"}:
                 begun = True
             case {"type": "agent.message", "content": list(content)}:
-                said.append("".join(block["text"] for block in content if block.get("type") == "text"))
+                said.append("".join(map(_text_of, content)))
             case {"type": "session.error", "error": {"message": str(why)}}:
                 error = why
             case {"type": "session.status_idle", "stop_reason": {"type": "end_turn"}} if begun:
@@ -49,6 +49,13 @@ def result(events: Sequence[Json]) -> str | None:
                 why = f"The session was terminated. {error}".strip()
                 raise Failure(Cause.SERVER, why, partial="\n\n".join(said), usage=usage(events))
     return None
+
+
+def _text_of(block: object) -> str:
+    match block:
+        case {"type": "text", "text": str(text)}:
+            return text
+    return ""
 
 
 def usage(events: Sequence[Json]) -> Usage:
