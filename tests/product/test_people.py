@@ -111,22 +111,25 @@ SCHEMAS = describe()["components"]["schemas"]
 
 @pytest.mark.xdist_group("household")
 @pytest.mark.parametrize(("method", "path", "operation"), ROUTES, ids=[f"{m} {p}" for m, p, _ in ROUTES])
-@FEW
-@given(data=st.data())
-def test_no_route_crosses_between_people(household, method, path, operation, data):
+def test_no_route_crosses_between_people(household, method, path, operation):
     _, nimbus, other, before = household
-    given = {
-        p["name"]: data.draw(values(p["schema"], SCHEMAS))
-        for p in operation["parameters"]
-        if p["required"] or data.draw(st.booleans())
-    }
-    address = re.sub(r"{(\w+)}", lambda found: str(given.pop(found[1])).replace("/", "%2F") or "x", path)
     schema = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
-    answer = other.request(
-        method, address, params=given, json=data.draw(values(schema, SCHEMAS)) if schema else "party"
-    )
-    assert SECRET not in answer.text and answer.status_code != 500
-    assert operation["x-lowest-role"] != "admin" or answer.status_code in (403, 404, 405)
+    parameters = {p["name"]: p for p in operation["parameters"]}
+    query = {
+        "type": "object",
+        "properties": {name: p["schema"] for name, p in parameters.items()},
+        "required": [name for name, p in parameters.items() if p["required"]],
+    }
+
+    @FEW
+    @given(values(query, SCHEMAS), values(schema, SCHEMAS) if schema else st.just("party"))
+    def pry(given, body):
+        address = re.sub(r"{(\w+)}", lambda found: str(given[found[1]]).replace("/", "%2F") or "x", path)
+        answer = other.request(method, address, params=given, json=body)
+        assert SECRET not in answer.text and answer.status_code != 500
+        assert operation["x-lowest-role"] != "admin" or answer.status_code in (403, 404, 405)
+
+    pry()
     assert owners_view(nimbus) == before
 
 

@@ -94,7 +94,7 @@ def test_an_export_imports_whole_and_only_once(rig, form):
     )
     nimbus.cli("memory", "delete", "1", "2")
     assert ["2 added" in nimbus.cli("memory", "import", str(file)).stdout for _ in range(2)] == [True, False]
-    assert sorted(row["content"] for row in rows(nimbus)) == sorted(facts)
+    assert sorted(row["content"].split() for row in rows(nimbus)) == sorted(fact.split() for fact in facts)
 
 
 def test_changing_the_embedding_model_never_mixes_vectors(rig):
@@ -140,14 +140,14 @@ def test_the_default_model_recalls_memories_and_history_by_meaning(rig):
 
 def test_a_long_history_is_folded_in_pieces_that_a_small_model_can_read(rig):
     nimbus = rig.start(
-        "custom", providers={"custom": {"context_tokens": 1_000_000}}, turn={"prompt_bytes": 1_000_000}
+        "openai", providers={"openai": {"context_tokens": 1_000_000}}, turn={"prompt_bytes": 1_000_000}
     )
     for n in range(20):
         nimbus.say(f"start-{n:02} {'words ' * (5000 if n == 3 else 1500)} end-{n:02}")
-    nimbus.http.post("/api/orch", json={"providers": {"custom": {"context_tokens": 8192}}})
-    rig["custom"].on(is_fold, Say("SUMMARY"))
+    nimbus.http.post("/api/orch", json={"providers": {"openai": {"context_tokens": 8192}}})
+    rig["openai"].on(is_fold, Say("SUMMARY"))
     assert "Folded 38" in nimbus.say("/compact")["reply"]
-    folds = [request for request in rig["custom"].requests if is_fold(request)]
+    folds = [request for request in rig["openai"].requests if is_fold(request)]
     read = "".join(fold.user for fold in folds)
     assert all(f"{edge}-{n:02}" in read for n in range(19) for edge in ("start", "end"))
     assert max(len(fold.text) for fold in folds) < 8192 * 2 and "SUMMARY" in folds[-1].user

@@ -163,11 +163,9 @@ def test_messages_that_arrive_during_a_turn_become_one_turn(rig, bot):
     rig["openai"].on("Q1", Slow(Finish("A1"), before=3))
     rig["openai"].on("Q2", Finish("A2"))
     nimbus = start(rig)
-    for count, text in enumerate(("Q1", "Q2", "Q3"), 1):
+    for text in ("Q1", "Q2", "Q3"):
         bot.say(OWNER, text)
-        wait_for(
-            lambda: len(nimbus.get(f"/api/chats/telegram:{OWNER}/messages").json()["messages"]) >= count, text
-        )
+        wait_for(lambda text=text: text in nimbus.get(f"/api/chats/telegram:{OWNER}/messages").text, text)
     sees(bot, OWNER, "A2")
     assert [request.holds("Q3") for request in rig["openai"].turns()] == [False, True]
 

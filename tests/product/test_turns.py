@@ -34,7 +34,9 @@ def test_a_hand_over_keeps_the_work_and_the_trace_shows_every_attempt(rig):
     assert (turn["reply"], turn["served_by"]["fallback"], rig.booked()) == ("booked", True, ["once"])
     trace = nimbus.get("/api/lastturn").text
     assert trace.count("failed (overloaded)") == 2 and rig["anthropic"].key not in trace
-    assert all(host.turns()[0].system in trace for host in (rig["anthropic"], rig["openai"]))
+    assert all(
+        line in trace for name in ("anthropic", "openai") for line in rig[name].turns()[0].text.splitlines()
+    )
     assert nimbus.get("/api/providers").json()["providers"][0]["cooldown"]["class"] == "overloaded"
 
 

@@ -96,9 +96,13 @@ class Outcome:
         }
 
 
+def served_note(public: Json) -> str:
+    """Of `Outcome.public`. Empty when the first choice answered."""
+    by = public["served_by"]
+    return f"(served by {by['provider']} {by['model']})" if by and by["fallback"] else ""
+
+
 def shown_text(public: Json) -> str:
     """What a channel that has only text shows of `Outcome.public`."""
-    by = public["served_by"]
-    note = f"(served by {by['provider']} {by['model']})" if by and by["fallback"] else ""
     said = [text for text in (public["reply"], public["ask"]) if text.strip()]
-    return "\n\n".join(filter(None, [*(said or public["notices"]), note]))
+    return "\n\n".join(filter(None, [*(said or public["notices"]), served_note(public)]))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from nimbus.core.errors import Unavailable
+from nimbus.core.errors import Refused, Unavailable
 from nimbus.core.events import Event
 from nimbus.core.inbound import FileRef
 from nimbus.core.people import Role
@@ -85,6 +85,8 @@ class OutputTools:
         return ""
 
     async def _deliver(self, caller: Caller, channel: str, route: str, kind: str, payload: Json) -> str:
+        if not payload.get("text", "a file").strip():
+            raise Refused("The text is empty, so nothing was sent.")
         delivery, now = Delivery(caller.actor.person, channel, route, kind, payload), self._clock.now()
         number = await self._db.write(lambda tx: deliveries.add(tx, delivery, now))
         for _ in range(int(WAIT_SECONDS / POLL_SECONDS)):

@@ -7,8 +7,10 @@ import click
 from nimbus.cli import turns
 from nimbus.cli.client import Client, Gone, connect
 from nimbus.cli.output import json_option, local_option, note, print_json, say
+from nimbus.core.outcome import served_note
 from nimbus.core.transcript import Json
 
+TRIES = 10
 PIPE_SECONDS = 0.5  # with a question given, how long to wait for piped input that may never come
 
 
@@ -30,15 +32,18 @@ def ask(words: tuple[str, ...], chat: str, files: tuple[Path, ...], as_json: boo
     if not (text or files):
         raise click.UsageError("Give the text to ask.")
     sent: Json = {}
-    for last_try in (False, True):
+    for tries_left in reversed(range(TRIES)):
         try:
             with connect(local=local) as client:
                 sent = sent or turns.message(client, chat, text, files)
                 outcome = _answered(client, sent)
-                _report(client, outcome, as_json)
+                if as_json:
+                    print_json(outcome)
+                else:
+                    _report(outcome, _loose_ends(client, outcome))
             sys.exit(0 if outcome["status"] == "ok" else 1)
         except Gone:  # the process that had it has ended, so this one takes the same turn up
-            if last_try:
+            if not tries_left:
                 raise
 
 
@@ -74,17 +79,16 @@ def _answered(client: Client, sent: Json) -> Json:
         raise
 
 
-def _report(client: Client, outcome: Json, as_json: bool) -> None:
-    if as_json:
-        return print_json(outcome)
-    by = outcome["served_by"]
+def _loose_ends(client: Client, outcome: Json) -> list[str]:
+    queued = client.is_own and any(job["ended"] is None for job in client.get("/api/jobs")["jobs"])
+    return [
+        *["`nimbus approvals` shows what waits for you."] * bool(turns.pending(client, outcome["turn"])),
+        *["Sub-agents are queued. They run while `nimbus serve` or `nimbus chat` does."] * queued,
+    ]
+
+
+def _report(outcome: Json, remarks: list[str]) -> None:
     if text := "\n\n".join(part for part in (outcome["reply"], outcome["ask"]) if part.strip()):
         (say if outcome["status"] == "ok" else note)(text)
-    for notice in outcome["notices"]:
-        note(notice)
-    if by and by["fallback"]:
-        note(f"(served by {by['provider']} {by['model']})")
-    if turns.pending(client, outcome["turn"]):
-        note("`nimbus approvals` shows what waits for you.")
-    if client.is_own and any(job["ended"] is None for job in client.get("/api/jobs")["jobs"]):
-        note("Sub-agents are queued. They run while `nimbus serve` or `nimbus chat` does.")
+    for remark in filter(None, (*outcome["notices"], served_note(outcome), *remarks)):
+        note(remark)

@@ -1,0 +1,41 @@
+"""Evidence recall@10 on a LoCoMo file: python -m benchmarks.locomo locomo10.json [english|multilingual|off]"""
+
+import json
+import sys
+from pathlib import Path
+from statistics import mean
+
+from .measuring import fresh_rig
+
+UNANSWERABLE = 5
+
+
+def scores(sample, model):
+    sessions = (value for value in sample["conversation"].values() if isinstance(value, list))
+    texts = {
+        line["dia_id"]: f"{line['speaker']}: {line['text'].strip()}"
+        + (f" [photo: {line['blip_caption']}]" if "blip_caption" in line else "")
+        for session in sessions
+        for line in session
+    }
+    with fresh_rig() as rig:
+        nimbus = rig.start(
+            memory={"embeddings": "off"} if model == "off" else {"embeddings": "local", "model": model}
+        )
+        nimbus.http.post(
+            "/api/memories", json={"memories": [{"content": t} for t in texts.values()]}, timeout=600
+        )
+        for question in sample["qa"]:
+            evidence = [texts[id] for id in question["evidence"] if id in texts]
+            if evidence and question["category"] != UNANSWERABLE:
+                top = {
+                    m["content"]
+                    for m in nimbus.get("/api/memories", q=question["question"], limit=10).json()["memories"]
+                }
+                yield sum(text in top for text in evidence) / len(evidence)
+
+
+if __name__ == "__main__":
+    path, model = sys.argv[1], (sys.argv[2:] or ["english"])[0]
+    found = [score for sample in json.loads(Path(path).read_text()) for score in scores(sample, model)]
+    print(f"{model}: recall@10 {mean(found):.3f} over {len(found)} questions")
