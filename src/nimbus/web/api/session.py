@@ -2,13 +2,15 @@
 
 from starlette.responses import Response
 
-from nimbus.core.people import Actor, Role
+from nimbus.core.people import OWNER, Actor, Role
 from nimbus.core.transcript import Json
+from nimbus.store import state
 from nimbus.web import answers
 from nimbus.web.auth import COOKIE, check_origin
 from nimbus.web.routes import Body, Call, route
 
 COOKIE_SECONDS = 365 * 86_400
+WELCOMED = "welcomed"
 
 
 class SignIn(Body):
@@ -47,6 +49,19 @@ async def link(call: Call) -> Json:
     return {"link": f"{call.request.base_url}#token={call.keys.ticket(call.person)}"}
 
 
+@route("POST", "/api/session/welcomed", Role.ADMIN)
+async def welcomed(call: Call) -> None:
+    """Record that the first-run wizard was finished or skipped, so that it is not offered again."""
+    await call.db.write(lambda tx: state.put(tx, OWNER.person, WELCOMED, True))
+
+
 def _described(call: Call, actor: Actor) -> Json:
     name, ready = call.parts.config.settings.assistant.name, bool(call.parts.router.hosts())
-    return {"id": actor.person, "name": actor.name, "role": actor.role, "assistant": name, "ready": ready}
+    return {
+        "id": actor.person,
+        "name": actor.name,
+        "role": actor.role,
+        "assistant": name,
+        "ready": ready,
+        "welcomed": state.get(call.db.read, OWNER.person, WELCOMED, False),
+    }

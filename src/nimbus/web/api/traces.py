@@ -8,7 +8,7 @@ from nimbus.core.errors import NotFound
 from nimbus.core.transcript import Json
 from nimbus.engine import traces
 from nimbus.engine.replay import replay
-from nimbus.store import messages
+from nimbus.store import messages, results
 from nimbus.web import answers
 from nimbus.web.routes import Body, Call, Short, route
 
@@ -38,6 +38,14 @@ async def blob(call: Call, path: Short) -> Response:
     """The whole text of a clipped row."""
     if (text := messages.whole_text(call.db.read, call.person, messages.row_id(path))) is None:
         raise NotFound("There is no such row.")
+    return answers.text(text)
+
+
+@route("GET", "/api/results/{tag}")
+async def result(call: Call, tag: Short) -> Response:
+    """The whole of a tool's result, by the tag that it has in a trace."""
+    if (text := results.get(call.db.read, call.person, tag)) is None:
+        raise NotFound(f"That result is no longer stored. Only the newest {results.KEPT} are.")
     return answers.text(text)
 
 
