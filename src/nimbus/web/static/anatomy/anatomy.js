@@ -81,7 +81,7 @@ export default function Anatomy({ turn }) {
   return loaded(data, (trace) => {
     const names = Object.keys(VIEWS).slice(0, trace.outcome ? undefined : 2); // the others need an ended turn
     return html`<div class="anatomy">
-      <${Tabs} label="Part of the anatomy" value=${view} options=${names.map((name) => [name, name])} onChange=${setView} />
+      <${Tabs} label="Part of the anatomy" value=${view} options=${names} onChange=${setView} />
       <${VIEWS[view]} trace=${trace} />
     </div>`;
   });

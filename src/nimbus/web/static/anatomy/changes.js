@@ -34,8 +34,11 @@ export function Changes({ trace }) {
   if (!trace.previous) {
     return html`<${Empty} icon="layers" title="Nothing to compare with">No earlier turn of this chat has a trace.<//>`;
   }
-  return loaded(data, (previous) => html`
+  return loaded(
+    data,
+    (previous) => html`
     <p class="hint">How the prompt differs from that of the previous turn, <code>${previous.turn}</code>.</p>
     <${Difference} title="Instructions" before=${previous.system} after=${trace.system} />
-    <${Difference} title="Input" before=${previous.input} after=${trace.input} />`);
+    <${Difference} title="Input" before=${previous.input} after=${trace.input} />`,
+  );
 }

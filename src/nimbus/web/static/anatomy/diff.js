@@ -12,7 +12,8 @@ export function diff(before, after) {
   const length = (/** @type {number} */ i, /** @type {number} */ j) => common[i * width + j] ?? 0;
   for (let i = old.length - 1; fits && i >= 0; i--) {
     for (let j = next.length - 1; j >= 0; j--) {
-      common[i * width + j] = old[i] === next[j] ? length(i + 1, j + 1) + 1 : Math.max(length(i + 1, j), length(i, j + 1));
+      common[i * width + j] =
+        old[i] === next[j] ? length(i + 1, j + 1) + 1 : Math.max(length(i + 1, j), length(i, j + 1));
     }
   }
   /** @type {Line[]} */

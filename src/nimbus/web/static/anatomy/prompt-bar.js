@@ -4,7 +4,20 @@ import { html } from "../lib/html.js";
 /** @import { Block } from "./types.js" */
 
 // A block keeps its colour from turn to turn.
-const ORDER = ["role", "identity", "directive", "capabilities", "window", "input", "sessions", "summary", "running memory", "scratchpad", "memory guide", "memories"];
+const ORDER = [
+  "role",
+  "identity",
+  "directive",
+  "capabilities",
+  "window",
+  "input",
+  "sessions",
+  "summary",
+  "running memory",
+  "scratchpad",
+  "memory guide",
+  "memories",
+];
 
 /** @param {string} name */
 function colour(name) {
@@ -22,9 +35,12 @@ export function PromptBar({ blocks }) {
       <span class="hint">${bytes(total)} sent, ${dropped ? bytes(dropped) : "nothing"} dropped by the budget</span>
     </div>
     <div class="prompt-bar" aria-hidden="true">
-      ${blocks.filter((block) => block.bytes).map(
-        (block) => html`<span title=${block.name} style=${{ flexGrow: block.bytes, background: colour(block.name) }} />`,
-      )}
+      ${blocks
+        .filter((block) => block.bytes)
+        .map(
+          (block) =>
+            html`<span title=${block.name} style=${{ flexGrow: block.bytes, background: colour(block.name) }} />`,
+        )}
       ${dropped > 0 && html`<span class="dropped" title="dropped" style=${{ flexGrow: Math.min(dropped, total) }} />`}
     </div>
     <ul class="plain-list legend">

@@ -8,12 +8,17 @@ import { Form, Markdown, Notice } from "../ui/index.js";
 /** @import { Outcome } from "../chat/types.js" */
 
 /** @param {Outcome | null} outcome */
-const hostOf = (outcome) => (outcome?.served_by ? `${outcome.served_by.provider}/${outcome.served_by.model}` : "");
+const hostOf = (outcome) =>
+  outcome?.served_by ? `${outcome.served_by.provider}/${outcome.served_by.model}` : "";
 
 /** @param {{ title: string, outcome: Outcome }} props */
 function Answer({ title, outcome }) {
   const { usage, tool_calls: calls } = outcome;
-  const cost = dotted(plural(calls, "tool call"), `${compact(usage.input_tokens + usage.output_tokens)} tokens`, dollars(usage.dollars));
+  const cost = dotted(
+    plural(calls, "tool call"),
+    `${compact(usage.input_tokens + usage.output_tokens)} tokens`,
+    dollars(usage.dollars),
+  );
   return html`<div class="answer" role="group" aria-label=${title}>
     <div><h3>${title}</h3><span class="hint">${hostOf(outcome)}</span></div>
     ${outcome.status === "failed" ? html`<${Notice} tone="bad">${outcome.reply}<//>` : html`<${Markdown} text=${saidIn(outcome)} />`}
@@ -25,8 +30,10 @@ function Answer({ title, outcome }) {
 export function Replay({ trace }) {
   const [replayed, setReplayed] = useState(/** @type {Outcome | undefined} */ (undefined));
   /** @param {Record<string, string>} values */
-  const run = async ({ model }) => setReplayed((await api.post("/api/replay", { turn: trace.turn, model })).replay);
-  const hint = "It gets the same prompt and the recorded tool results. No tool runs, and nothing changes but the spend.";
+  const run = async ({ model }) =>
+    setReplayed((await api.post("/api/replay", { turn: trace.turn, model })).replay);
+  const hint =
+    "It gets the same prompt and the recorded tool results. No tool runs, and nothing changes but the spend.";
   return html`<${Form} submit="Replay the turn" onSubmit=${run}>
       <${ModelField} except=${hostOf(trace.outcome)} hint=${hint} />
     <//>

@@ -17,7 +17,10 @@ function prompted(step, earlier) {
     icon: switched ? "arrow-right-left" : "layers",
     tone: switched && "warn",
     title: `${switched ? "Switched to" : "Prompt for"} ${step.host}`,
-    texts: [["Instructions", step.system], ["Input", step.input]],
+    texts: [
+      ["Instructions", step.system],
+      ["Input", step.input],
+    ],
   };
 }
 
@@ -31,7 +34,11 @@ function answered(step, earlier) {
     icon: "sparkles",
     tone: "accent",
     title: `Round ${round}: ${tools.length ? `called ${tools.join(", ")}` : "answered"}`,
-    about: dotted(step.model, duration(step.seconds), `${compact(step.usage.input_tokens)} in, ${compact(step.usage.output_tokens)} out`),
+    about: dotted(
+      step.model,
+      duration(step.seconds),
+      `${compact(step.usage.input_tokens)} in, ${compact(step.usage.output_tokens)} out`,
+    ),
     texts: [
       ["Nimbus added", step.note],
       ["Thinking", step.thinking],
@@ -62,9 +69,17 @@ const MOMENTS = {
     icon: "refresh-cw",
     tone: "bad",
     title: `${step.provider}/${step.model} failed: ${words(step.cause)}`,
-    texts: [["Error", step.message], ["Discarded", step.partial]],
+    texts: [
+      ["Error", step.message],
+      ["Discarded", step.partial],
+    ],
   }),
-  gaveup: (step) => ({ icon: "ban", tone: "bad", title: `Gave up on ${step.provider}/${step.model}`, about: words(step.cause) }),
+  gaveup: (step) => ({
+    icon: "ban",
+    tone: "bad",
+    title: `Gave up on ${step.provider}/${step.model}`,
+    about: words(step.cause),
+  }),
   folded: (step) => ({ icon: "archive", title: `Older results were folded into ${bytes(step.room)}` }),
   noticed: (step) => ({ icon: "info", title: "Notice", about: step.text }),
   remarked: (step) => ({ icon: "info", title: step.text }),
@@ -78,11 +93,15 @@ export function Timeline({ steps }) {
     const { icon, title, about, tone, texts } = MOMENTS[step.kind](step, steps.slice(0, index));
     const heading = html`<span class="grow">${title}${about && html`<span class="hint">${about}</span>`}</span>
       <span class="hint offset">+${duration(step.at - steps[0].at)}</span>`;
-    const details = texts?.map(([name, text, whole]) => text && html`<${Excerpt} title=${name} text=${text} whole=${whole} />`);
+    const details = texts?.map(
+      ([name, text, whole]) => text && html`<${Excerpt} title=${name} text=${text} whole=${whole} />`,
+    );
     return html`<li>
       <span class=${classes("moment", tone)}><${Icon} name=${icon} /></span>
       ${details ? html`<${Fold} summary=${heading}>${details}<//>` : html`<div class="heading">${heading}</div>`}
     </li>`;
   }
-  return steps.length ? html`<ol class="plain-list timeline">${steps.map(draw)}</ol>` : html`<p class="hint">No request was made.</p>`;
+  return steps.length
+    ? html`<ol class="plain-list timeline">${steps.map(draw)}</ol>`
+    : html`<p class="hint">No request was made.</p>`;
 }

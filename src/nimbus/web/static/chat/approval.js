@@ -23,11 +23,15 @@ export function ApprovalCard({ approval }) {
   return html`<div class="approval" role="group" aria-label="Approval of ${approval.tool}">
     <strong><${Icon} name="shield-question-mark" /><span>Allow <code>${approval.tool}</code>?</span></strong>
     <p class="muted">${approval.why}</p>
-    ${Object.keys(approval.arguments).length > 0 && html`<dl tabindex="0">
+    ${
+      Object.keys(approval.arguments).length > 0 &&
+      html`<dl tabindex="0">
       ${Object.entries(approval.arguments).map(
-        ([name, value]) => html`<dt>${name}</dt><dd>${typeof value === "string" ? value : pretty(value)}</dd>`,
+        ([name, value]) =>
+          html`<dt>${name}</dt><dd>${typeof value === "string" ? value : pretty(value)}</dd>`,
       )}
-    </dl>`}
+    </dl>`
+    }
     <div class="row">
       <${Button} small kind="primary" onClick=${() => decide({ approve: true })}>Approve<//>
       ${approval.kind === "call" && html`<${Button} small onClick=${() => decide({ approve: true, always: true })}>Always allow<//>`}

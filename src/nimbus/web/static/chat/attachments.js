@@ -23,7 +23,9 @@ export function useUploads() {
     setUploads((all) => [...all, { file }]);
     try {
       const { project, name } = await api.post(url`/api/uploads?name=${file.name}`, file);
-      setUploads((all) => all.map((other) => (other.file === file ? { file, stored: { project, name } } : other)));
+      setUploads((all) =>
+        all.map((other) => (other.file === file ? { file, stored: { project, name } } : other)),
+      );
     } catch (error) {
       remove(file);
       complain(error);
@@ -47,7 +49,8 @@ export function useDrop(onFiles) {
       if (event.type === "drop") onFiles(event.dataTransfer.files);
     }
     const listening = new AbortController();
-    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) addEventListener(type, handle, listening);
+    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
+      addEventListener(type, handle, listening);
     return () => listening.abort();
   }, []);
   return over;

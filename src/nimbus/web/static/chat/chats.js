@@ -17,7 +17,8 @@ export const chats = new Store(/** @type {{ list?: Chat[], more?: boolean }} */ 
 export const titleOf = (chat) => chat.title || (chat.id.startsWith(PREFIX) ? "New chat" : chat.id);
 
 /** @param {string} chat @param {Record<string, string>} query */
-export const chatHref = (chat, query = {}) => `${url`#/chat/${chat}`}?${new URLSearchParams(query)}`.replace(/\?$/, "");
+export const chatHref = (chat, query = {}) =>
+  `${url`#/chat/${chat}`}?${new URLSearchParams(query)}`.replace(/\?$/, "");
 
 /** Unlike crypto.randomUUID, this also works over plain HTTP. */
 export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
@@ -30,7 +31,10 @@ async function refresh() {
   const full = newest.length === PAGE;
   const ids = new Set(newest.map((/** @type {Chat} */ chat) => chat.id));
   const older = full ? list.filter((chat) => !ids.has(chat.id)) : [];
-  chats.set({ list: [...newest, ...older], more: older.length ? more !== false || list.length <= PAGE : full });
+  chats.set({
+    list: [...newest, ...older],
+    more: older.length ? more !== false || list.length <= PAGE : full,
+  });
 }
 
 export async function showMoreChats() {
@@ -72,7 +76,11 @@ function remove(chat) {
 export function ChatMenu({ chat, label = `Actions for ${titleOf(chat)}` }) {
   const items = [
     { label: "Rename", icon: "pencil", run: () => rename(chat) },
-    { label: "Export as Markdown", icon: "download", download: url`/api/chats/${chat.id}/export?format=markdown` },
+    {
+      label: "Export as Markdown",
+      icon: "download",
+      download: url`/api/chats/${chat.id}/export?format=markdown`,
+    },
     { label: "Export as JSON", icon: "download", download: url`/api/chats/${chat.id}/export?format=json` },
     { label: "Delete", icon: "trash-2", danger: true, run: () => remove(chat) },
   ];

@@ -75,9 +75,12 @@ export function Composer({ chat, draft: [text, setText], running, asked, onSent 
   const name = useAssistantName();
 
   return html`<div class=${classes("composer", dropping && "dropping")}>
-    ${uploads.length > 0 && html`<div class="row">
+    ${
+      uploads.length > 0 &&
+      html`<div class="row">
       ${uploads.map(({ file, stored }) => html`<${FileChip} name=${file.name} busy=${!stored} onRemove=${() => remove(file)} />`)}
-    </div>`}
+    </div>`
+    }
     <textarea ref=${box} rows="1" dir="auto" aria-label="Message" value=${text} onKeyDown=${onKeyDown} onPaste=${onPaste}
       placeholder=${dropping ? "Drop files to attach them" : asked ? "Type your answer" : `Message ${name}`}
       onInput=${(/** @type {{ currentTarget: HTMLTextAreaElement }} */ event) => setText(event.currentTarget.value)} />

@@ -40,10 +40,14 @@ export function useHistory(chat, wanted) {
     const run = ++latest.current;
     try {
       let fresh = await page(chat);
-      if (wanted && fresh.more && wanted < fresh.rows[0].id) fresh = { ...(await pageAround(chat, wanted)), past: true };
+      if (wanted && fresh.more && wanted < fresh.rows[0].id)
+        fresh = { ...(await pageAround(chat, wanted)), past: true };
       if (run !== latest.current) return;
-      const overlaps = (/** @type {History} */ known) => fresh.more && known.rows.some((row) => row.id === fresh.rows[0].id);
-      setHistory((known) => (known && !known.past === !fresh.past && overlaps(known) ? joined(known, fresh) : fresh));
+      const overlaps = (/** @type {History} */ known) =>
+        fresh.more && known.rows.some((row) => row.id === fresh.rows[0].id);
+      setHistory((known) =>
+        known && !known.past === !fresh.past && overlaps(known) ? joined(known, fresh) : fresh,
+      );
       setProblem("");
     } catch (error) {
       setProblem(explain(error));
@@ -58,7 +62,8 @@ export function useHistory(chat, wanted) {
 
   useEffect(() => void refresh(), [wanted]);
   useEvents((event) => {
-    if (event.type === "connected" || (event.chat === chat && CHANGING_EVENTS.includes(event.type))) refresh();
+    if (event.type === "connected" || (event.chat === chat && CHANGING_EVENTS.includes(event.type)))
+      refresh();
   });
   return { history, problem, refresh, showEarlier };
 }

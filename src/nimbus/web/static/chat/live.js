@@ -22,7 +22,11 @@ const spokenTurns = new Set();
  * @param {{ chat: string, text: string, id?: string, attachments?: unknown[] }} message
  */
 export async function post(message, spoken = false) {
-  const { turn } = await api.post("/api/chat", { ...message, wait: false, channel: spoken ? "voice" : "web" });
+  const { turn } = await api.post("/api/chat", {
+    ...message,
+    wait: false,
+    channel: spoken ? "voice" : "web",
+  });
   if (spoken) spokenTurns.add(turn);
 }
 
@@ -56,7 +60,13 @@ function changes({ text, steps, notices }, event) {
 onEvent((event) => {
   // The server begins each connection with what the running turns have said so far.
   if (event.type === "connected") return live.set(new Map());
-  const turn = live.value.get(event.turn) ?? { chat: event.chat, text: "", draft: false, steps: [], notices: [] };
+  const turn = live.value.get(event.turn) ?? {
+    chat: event.chat,
+    text: "",
+    draft: false,
+    steps: [],
+    notices: [],
+  };
   const changed = changes(turn, event);
   if (!changed) return;
   const turns = new Map(live.value).set(event.turn, { ...turn, ...changed });
@@ -76,7 +86,8 @@ onEvent(async ({ type }) => {
 onEvent((event) => {
   if (event.type === "speak") speak(event.text).catch(complain);
   if (event.type !== "done" || event.status !== "ok") return;
-  const wanted = spokenTurns.delete(event.turn) || (readAloud.value === "on" && route.value.parts[0] === event.chat);
+  const wanted =
+    spokenTurns.delete(event.turn) || (readAloud.value === "on" && route.value.parts[0] === event.chat);
   const text = saidIn(/** @type {any} */ (event));
   if (wanted && text) speak(text).catch(complain);
 });

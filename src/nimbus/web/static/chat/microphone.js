@@ -29,12 +29,15 @@ async function recordForServer() {
 
 /** @returns {Recording} */
 function recogniseInBrowser() {
-  const Recognition = Reflect.get(window, "SpeechRecognition") ?? Reflect.get(window, "webkitSpeechRecognition");
-  if (!Recognition) throw new Error("This browser cannot turn speech into text, and Nimbus has no speech model set up.");
+  const Recognition =
+    Reflect.get(window, "SpeechRecognition") ?? Reflect.get(window, "webkitSpeechRecognition");
+  if (!Recognition)
+    throw new Error("This browser cannot turn speech into text, and Nimbus has no speech model set up.");
   const recognition = Object.assign(new Recognition(), { lang: navigator.language });
   const words = new Promise((resolve, reject) => {
     recognition.onresult = (/** @type {any} */ event) => resolve(event.results[0][0].transcript);
-    recognition.onerror = (/** @type {any} */ event) => reject(new Error(`The browser's speech recognition failed: ${event.error}.`));
+    recognition.onerror = (/** @type {any} */ event) =>
+      reject(new Error(`The browser's speech recognition failed: ${event.error}.`));
     recognition.onend = () => resolve("");
   });
   recognition.start();
@@ -46,13 +49,17 @@ export function Microphone({ onHeard }) {
   const [state, setState] = useState("idle");
   const held = useRef({ onHeard, stop() {} }).current;
   held.onHeard = onHeard;
-  useEffect(() => () => {
-    held.onHeard = () => {};
-    held.stop();
-  }, []);
+  useEffect(
+    () => () => {
+      held.onHeard = () => {};
+      held.stop();
+    },
+    [],
+  );
 
   async function listen() {
-    if (!isSecureContext) throw new Error("The browser allows the microphone only over HTTPS or on localhost.");
+    if (!isSecureContext)
+      throw new Error("The browser allows the microphone only over HTTPS or on localhost.");
     stopSpeaking();
     setState("busy");
     const recording = (await voiceAbilities()).transcribe ? await recordForServer() : recogniseInBrowser();
@@ -70,6 +77,9 @@ export function Microphone({ onHeard }) {
   if (state === "listening") {
     return html`<${Button} class="listening" icon="audio-lines" onClick=${() => held.stop()}>Listening. Press to send<//>`;
   }
-  const start = () => void listen().catch(complain).finally(() => setState("idle"));
+  const start = () =>
+    void listen()
+      .catch(complain)
+      .finally(() => setState("idle"));
   return html`<${Button} icon="mic" label="Speak a message" busy=${state === "busy"} onClick=${start} />`;
 }

@@ -15,8 +15,12 @@ export function ModelField({ value = "", usual, hint, except }) {
   /** @type {import("../lib/data.js").Data<{ models: Model[] }>} */
   const catalog = useData("/api/models");
   return loaded(catalog, ({ models }) => {
-    const names = models.filter((model) => model.roles.includes("orchestrator")).map((model) => `${model.provider}/${model.id}`);
-    const listed = [...new Set([...names, value])].filter(Boolean).sort((a, b) => Number(a === except) - Number(b === except));
+    const names = models
+      .filter((model) => model.roles.includes("orchestrator"))
+      .map((model) => `${model.provider}/${model.id}`);
+    const listed = [...new Set([...names, value])]
+      .filter(Boolean)
+      .sort((a, b) => Number(a === except) - Number(b === except));
     const options = usual ? [["", "Follow the priority order"], ...listed] : listed;
     return html`<${Field} label="Model" name="model" value=${value} options=${options} hint=${hint} />`;
   });

@@ -29,7 +29,8 @@ export function useScrolling(firstRow, target) {
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => state.following && toEnd());
-    for (const element of [box.current, box.current?.firstElementChild]) if (element) observer.observe(element);
+    for (const element of [box.current, box.current?.firstElementChild])
+      if (element) observer.observe(element);
     return () => observer.disconnect();
   }, []);
 

@@ -33,7 +33,8 @@ async function speakFromServer(text, signal) {
 function speakInBrowser(text, signal) {
   const words = text.replace(/```[\s\S]*?```|\]\([^)]*\)|[*_`#>|~[]/g, " "); // Markdown's marks are not for reading out
   return new Promise((resolve, reject) => {
-    const onerror = () => reject(new Error("This browser has no voice, and Nimbus has no speech model set up."));
+    const onerror = () =>
+      reject(new Error("This browser has no voice, and Nimbus has no speech model set up."));
     speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words), { onend: resolve, onerror }));
     signal.addEventListener("abort", () => speechSynthesis.cancel());
   });

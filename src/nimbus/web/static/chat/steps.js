@@ -10,9 +10,13 @@ import { Badge, Button, Code, Fold, Icon, Spinner } from "../ui/index.js";
 export function Excerpt({ title, text, whole }) {
   const [full, setFull] = useState("");
   return html`<${Code} wrap title=${title} text=${pretty(full || text)} />
-    ${whole && !full && html`<div><${Button} small icon="eye" onClick=${async () => setFull(await api.get(whole))}>
+    ${
+      whole &&
+      !full &&
+      html`<div><${Button} small icon="eye" onClick=${async () => setFull(await api.get(whole))}>
       Show full ${title.toLowerCase()}
-    <//></div>`}`;
+    <//></div>`
+    }`;
 }
 
 /** @param {{ title: string, row: Step }} props */
@@ -22,7 +26,9 @@ export const RowText = ({ title, row }) =>
 /** The values of a call's arguments, on one line. @param {string} written */
 export function gist(written) {
   try {
-    return Object.values(JSON.parse(written)).filter((value) => typeof value !== "object").join(", ");
+    return Object.values(JSON.parse(written))
+      .filter((value) => typeof value !== "object")
+      .join(", ");
   } catch {
     return written; // clipped, so no longer JSON
   }
@@ -59,7 +65,8 @@ function SubAgent({ step }) {
 export function Steps({ turn: { steps, running, text } }) {
   /** @param {Step} step */
   function draw(step) {
-    if (step.kind === "thinking") return html`<${Thinking} step=${step} active=${running && !text && step === steps.at(-1)} />`;
+    if (step.kind === "thinking")
+      return html`<${Thinking} step=${step} active=${running && !text && step === steps.at(-1)} />`;
     if (step.kind === "subagent") return html`<${SubAgent} step=${step} />`;
     const result = steps.find((other) => other.kind === "tool_result" && other.call === step.call);
     return html`<${ToolCall} step=${step} result=${result} running=${running} />`;

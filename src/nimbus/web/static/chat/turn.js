@@ -20,7 +20,8 @@ const attachment = (file) =>
 /** @param {Row} row */
 function opener(row) {
   if (row.kind === "trigger") {
-    const [icon, cause] = row.origin === "routine" ? ["calendar-clock", "Routine"] : ["bot", "Sub-agents reported"];
+    const [icon, cause] =
+      row.origin === "routine" ? ["calendar-clock", "Routine"] : ["bot", "Sub-agents reported"];
     const summary = html`<${Icon} name=${icon} /><span class="step-name">${cause}</span>
       <span class="hint clip">${dotted(row.text.split("\n")[0].replace(/:$/, ""), dateTime(row.at))}</span>`;
     return html`<${Fold} class="trigger" summary=${summary}><${RowText} title="Message" row=${row} /><//>`;
@@ -88,7 +89,9 @@ export function TurnView({ chat, turn, waiting, last, found, anatomy }) {
       ${turn.notices.map((text) => html`<p class="aside"><${Icon} name="arrow-right-left" />${text}</p>`)}
       <${Reply} turn=${turn} />
       ${waiting.map((approval) => html`<${ApprovalCard} key=${approval.id} approval=${approval} />`)}
-      ${ended && html`<div class="row turn-foot">
+      ${
+        ended &&
+        html`<div class="row turn-foot">
         ${outcome && !isCommand && html`<${Chip} outcome=${outcome} ...${anatomy} />`}
         ${by?.fallback && html`<${Badge} tone="warn">served by ${by.provider} ${by.model}<//>`}
         ${outcome?.status === "stopped" && html`<${Badge}>stopped<//>`}
@@ -96,7 +99,8 @@ export function TurnView({ chat, turn, waiting, last, found, anatomy }) {
           ${said && html`<${CopyButton} text=${said} label="Copy the reply" /><${SpeakButton} text=${said} />`}
           ${last && typed.length > 0 && html`<${Button} small icon="rotate-ccw" label="Retry" onClick=${retry} />`}
         </span>
-      </div>`}
+      </div>`
+      }
     </div>
   </article>`;
 }

@@ -45,14 +45,17 @@ function ChatBar({ chat, onSent }) {
 function Announcer({ chat }) {
   const [text, setText] = useState("");
   useEvents((event) => {
-    if (event.chat === chat && ["done", "message"].includes(event.type)) setText(event.text ?? `${event.reply} ${event.ask}`);
+    if (event.chat === chat && ["done", "message"].includes(event.type))
+      setText(event.text ?? `${event.reply} ${event.ask}`);
   });
   return html`<div class="unseen" role="status">${text}</div>`;
 }
 
 function NoModel() {
   const action = hasRole("admin") && html`<${Button} small href="#/providers">Add one<//>`;
-  return !session.use().person?.ready && html`<${Notice} tone="warn" action=${action}>No model is set up yet.<//>`;
+  return (
+    !session.use().person?.ready && html`<${Notice} tone="warn" action=${action}>No model is set up yet.<//>`
+  );
 }
 
 /** @param {{ chat: string, isNew: boolean, query: URLSearchParams }} props */
@@ -90,9 +93,12 @@ function Conversation({ chat, isNew, query }) {
       <${ChatBar} chat=${chat} onSent=${toLatest} />
       <div class="transcript" hidden=${blank} ref=${box} onScroll=${onScroll} role="region" aria-label="Conversation" tabindex="0">
         <div class="turns">
-          ${!history && (problem
-            ? html`<${Notice} tone="bad" action=${html`<${Button} small onClick=${refresh}>Try again<//>`}>${problem}<//>`
-            : html`<${Loading} />`)}
+          ${
+            !history &&
+            (problem
+              ? html`<${Notice} tone="bad" action=${html`<${Button} small onClick=${refresh}>Try again<//>`}>${problem}<//>`
+              : html`<${Loading} />`)
+          }
           ${history?.more && html`<${Button} small class="earlier" onClick=${showEarlier}>Show earlier messages<//>`}
           ${turns.map(
             (turn) => html`<${TurnView} key=${turn.id} chat=${chat} turn=${turn} last=${turn === turns.at(-1)}
@@ -117,7 +123,12 @@ function Conversation({ chat, isNew, query }) {
 }
 
 /** @param {{ route: import("../lib/router.js").Route }} props */
-export function ChatView({ route: { parts: [named], query } }) {
+export function ChatView({
+  route: {
+    parts: [named],
+    query,
+  },
+}) {
   // A new chat has its id before it exists, so the first message does not take the composer away.
   const unused = useRef(newChatId());
   if (named === unused.current) unused.current = newChatId();

@@ -22,7 +22,8 @@ export function useEvents(listener) {
 }
 
 /** Loads it again after each of these events. @param {{ reload: () => unknown }} data @param {string[]} types */
-export const useReloadOn = (data, ...types) => useEvents(({ type }) => [...types, "connected"].includes(type) && data.reload());
+export const useReloadOn = (data, ...types) =>
+  useEvents(({ type }) => [...types, "connected"].includes(type) && data.reload());
 
 /**
  * Listens until the function that it returns is called.

@@ -22,11 +22,16 @@ export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const words = (code) => code.replaceAll("_", " ");
 
 /** The lines of a text that are not blank. @param {string} text */
-export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+export const lines = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 /** @param {number} size */
 export function bytes(size) {
   if (size < 1024) return `${size} B`;
+  if (size >= 1024 ** 3) return `${(size / 1024 ** 3).toFixed(1)} GB`;
   return size < 1024 ** 2 ? `${(size / 1024).toFixed(1)} KB` : `${(size / 1024 ** 2).toFixed(1)} MB`;
 }
 
@@ -45,10 +50,17 @@ export function duration(seconds) {
 }
 
 /** @param {Moment} moment */
-export const dateTime = (moment) => toDate(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const dateTime = (moment) =>
+  toDate(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
-const UNITS = [["year", 31_536_000], ["month", 2_592_000], ["day", 86_400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["year", 31_536_000],
+  ["month", 2_592_000],
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 /** "3 hours ago", "in 2 days" @param {Moment} moment */
 export function fromNow(moment) {

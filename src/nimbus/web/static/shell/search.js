@@ -11,7 +11,9 @@ import { Dialog, Empty, loaded, openDialog, SearchBox } from "../ui/index.js";
 function marked(text, query) {
   const words = query.match(/[\p{L}\p{N}]+/gu);
   if (!words) return text;
-  return text.split(new RegExp(`(${words.join("|")})`, "iu")).map((part, index) => (index % 2 ? html`<mark>${part}</mark>` : part));
+  return text
+    .split(new RegExp(`(${words.join("|")})`, "iu"))
+    .map((part, index) => (index % 2 ? html`<mark>${part}</mark>` : part));
 }
 
 /** Arrows walk from the box through the results, and Enter in the box opens the first. @param {KeyboardEvent & { currentTarget: HTMLElement }} event */
@@ -47,10 +49,15 @@ function Search({ onClose }) {
   return html`<${Dialog} title="Search chats" wide onClose=${onClose}>
     <div class="stack" onKeyDown=${walk}>
       <${SearchBox} label="Words in a message or a title" value=${typed} onInput=${setTyped} />
-      ${query
-        ? loaded(found, ({ matches }) =>
-            matches.length ? results(matches) : html`<${Empty} icon="search" title="Nothing found">No chat has those words.<//>`)
-        : results(chats.value.list?.slice(0, 6) ?? [])}
+      ${
+        query
+          ? loaded(found, ({ matches }) =>
+              matches.length
+                ? results(matches)
+                : html`<${Empty} icon="search" title="Nothing found">No chat has those words.<//>`,
+            )
+          : results(chats.value.list?.slice(0, 6) ?? [])
+      }
     </div>
   <//>`;
 }

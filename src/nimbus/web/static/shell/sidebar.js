@@ -6,8 +6,8 @@ import { allowedPages } from "../pages/index.js";
 import { Badge, Button, Icon, Menu } from "../ui/index.js";
 import { drawer } from "../ui/layout.js";
 import { ChatList } from "./chat-list.js";
-import { StatusRing } from "./status-ring.js";
 import { openSearch } from "./search.js";
+import { StatusRing } from "./status-ring.js";
 
 /** @typedef {import("../lib/router.js").Route} Route */
 
@@ -17,13 +17,19 @@ const Link = ({ href, icon, title, current }) =>
 
 /** @param {import("../pages/index.js").PageEntry[]} pages @param {Route} route */
 const links = (pages, route) =>
-  pages.map(({ path, icon, title }) => html`<${Link} href="#/${path}" icon=${icon} title=${title} current=${path === route.page} />`);
+  pages.map(
+    ({ path, icon, title }) =>
+      html`<${Link} href="#/${path}" icon=${icon} title=${title} current=${path === route.page} />`,
+  );
 
 /** @param {{ route: Route }} props */
 function Waiting({ route }) {
   const count = approvals.use().length;
   const title = html`<span class="grow">Approvals</span><${Badge} tone="warn">${count}<//>`;
-  return count > 0 && html`<${Link} href="#/approvals" icon="shield-question-mark" title=${title} current=${route.page === "approvals"} />`;
+  return (
+    count > 0 &&
+    html`<${Link} href="#/approvals" icon="shield-question-mark" title=${title} current=${route.page === "approvals"} />`
+  );
 }
 
 /** @param {{ route: Route }} props */
@@ -32,7 +38,10 @@ const ChatNavigation = ({ route }) => html`
   <button type="button" class="nav-item" aria-keyshortcuts="Control+K Meta+K" onClick=${openSearch}>
     <${Icon} name="search" />Search chats<kbd aria-hidden="true">${/Mac/.test(navigator.userAgent) ? "⌘ K" : "Ctrl K"}</kbd>
   </button>
-  ${links(allowedPages().filter((page) => page.pinned), route)}
+  ${links(
+    allowedPages().filter((page) => page.pinned),
+    route,
+  )}
   <${Waiting} route=${route} />
   <${ChatList} current=${route.page === "chat" ? route.parts[0] : ""} />`;
 
@@ -47,8 +56,16 @@ const SettingsNavigation = ({ route, back }) => html`
 
 function ThemeMenu() {
   /** @type {Record<string, [label: string, icon: string]>} */
-  const themes = { light: ["Light", "sun"], dark: ["Dark", "moon"], system: ["Same as the system", "monitor"] };
-  const items = Object.entries(themes).map(([name, [label, icon]]) => ({ label, icon, run: () => theme.set(name) }));
+  const themes = {
+    light: ["Light", "sun"],
+    dark: ["Dark", "moon"],
+    system: ["Same as the system", "monitor"],
+  };
+  const items = Object.entries(themes).map(([name, [label, icon]]) => ({
+    label,
+    icon,
+    run: () => theme.set(name),
+  }));
   return html`<${Menu} label="Theme" icon=${themes[theme.use()]?.[1]} items=${items} />`;
 }
 
@@ -90,9 +107,11 @@ export function Sidebar({ route }) {
         <${StatusRing} size=${22} /><strong class="grow clip">${useAssistantName()}</strong>
         <${Button} class="narrow-only" icon="x" label="Close the sidebar" onClick=${() => drawer.set(false)} />
       </div>
-      ${place.inSettings
-        ? html`<${SettingsNavigation} route=${route} back=${place.chat} />`
-        : html`<${ChatNavigation} route=${route} />`}
+      ${
+        place.inSettings
+          ? html`<${SettingsNavigation} route=${route} back=${place.chat} />`
+          : html`<${ChatNavigation} route=${route} />`
+      }
       <div class="sidebar-foot">
         <div class="grow">
           ${settings && !place.inSettings && html`<${Link} href="#/${settings.path}" icon="settings" title="Settings" />`}

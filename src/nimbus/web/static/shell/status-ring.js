@@ -14,6 +14,10 @@ const AMBER = { mode: "pulse", r: 240, g: 160, b: 40, brightness: 255 };
 /** The light that the model last asked for. */
 const chosen = new Store(/** @type {Light | undefined} */ (undefined));
 
+/** Until the model changes it, the ring has the app's own colours. @param {Light} light */
+const isAsShipped = ({ mode, r, g, b, brightness }) =>
+  [mode, r, g, b, brightness].join() === "solid,90,140,255,255";
+
 /** @type {string | undefined} */
 let chosenTheme;
 
@@ -22,7 +26,7 @@ onEvent(async ({ type }) => {
   const device = await api.get("/api/device").catch(() => undefined);
   if (!device) return;
   const light = device.lights === "off" ? { ...device.ring, mode: "off" } : device.ring;
-  chosen.set(light.mode === "idle" ? undefined : light);
+  chosen.set(isAsShipped(light) ? undefined : light);
   if (type === "device") refreshSession(); // the model may have taken a new name
   if (type === "device" && device.theme !== chosenTheme) theme.set(device.theme);
   chosenTheme = device.theme;

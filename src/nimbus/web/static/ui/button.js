@@ -22,7 +22,13 @@ export function Button({ kind, small, icon, label, busy, class: extra, onClick, 
     result.catch(complain).finally(() => setRunning(false));
   }
 
-  const look = classes("button", kind ?? (!children && "ghost"), small && "small", !children && "square", extra);
+  const look = classes(
+    "button",
+    kind ?? (!children && "ghost"),
+    small && "small",
+    !children && "square",
+    extra,
+  );
   return html`<${rest.href ? "a" : "button"} type=${rest.href ? undefined : "button"} class=${look}
     aria-label=${label} title=${label} aria-busy=${waiting || undefined} onClick=${click} ...${rest}>
     ${waiting ? html`<${Spinner} />` : icon && html`<${Icon} name=${icon} />`}${children}

@@ -57,6 +57,9 @@ export const confirmRemoval = (title, consequence, onSubmit, submit = "Delete") 
 
 /** Opens a dialog that is only there to be read. @param {string} title @param {Children} body */
 export const show = (title, body, { wide = false } = {}) =>
-  openDialog((close) => html`<${Dialog} title=${title} wide=${wide} onClose=${close}><div class="stack">${body}</div><//>`);
+  openDialog(
+    (close) =>
+      html`<${Dialog} title=${title} wide=${wide} onClose=${close}><div class="stack">${body}</div><//>`,
+  );
 
 export const Dialogs = () => opened.use().map(({ id, view }) => html`<div key=${id}>${view}</div>`);

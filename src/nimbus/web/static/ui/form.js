@@ -11,11 +11,11 @@ import { complain } from "./toast.js";
 function typed(input) {
   if (input.type === "checkbox") return input.checked;
   if (input.type === "number") return input.value === "" ? null : input.valueAsNumber;
-  return input.value.trim();
+  return "verbatim" in input.dataset ? input.value : input.value.trim();
 }
 
 /**
- * Hands `onSubmit` its fields by name: trimmed text, numbers (null when empty) and booleans.
+ * Hands `onSubmit` its fields by name: text (trimmed, unless the field is `data-verbatim`), numbers (null when empty) and booleans.
  * What `onSubmit` throws is shown in the form, and what was typed stays.
  * @param {{ onSubmit: (values: Record<string, any>, form: HTMLFormElement) => unknown, submit?: string,
  *   danger?: boolean, onCancel?: () => void, actions?: Children, children?: Children }} props
@@ -65,9 +65,11 @@ export function Field({ label, hint, value, options, ...rest }) {
   });
   return html`<div class="field">
     <label for=${id}>${label}</label>
-    ${choices
-      ? html`<select ...${shared}>${choices}</select>`
-      : html`<${rest.rows ? "textarea" : "input"} autocomplete="off" defaultValue=${value ?? ""} ...${shared} />`}
+    ${
+      choices
+        ? html`<select ...${shared}>${choices}</select>`
+        : html`<${rest.rows ? "textarea" : "input"} autocomplete="off" defaultValue=${value ?? ""} ...${shared} />`
+    }
     ${hint && html`<p class="hint" id="${id}-hint">${hint}</p>`}
   </div>`;
 }

@@ -2,7 +2,10 @@ import { html } from "../lib/html.js";
 import { tokenizer } from "../vendor/tokenize.js";
 
 const MAX_LENGTH = 20_000; // the grammars are regular expressions, which a long text can stall
-const GRAMMARS = "bash c css diff docker go html ini java js jsdoc json lua py regex rs sql todo toml ts xml yaml".split(" ");
+const GRAMMARS =
+  "bash c css diff docker go html ini java js jsdoc json lua py regex rs sql todo toml ts xml yaml".split(
+    " ",
+  );
 const ALIASES = new Map(
   Object.entries({
     bash: "sh shell zsh console",

@@ -31,15 +31,19 @@ export const Page = ({ title, about, actions, children }) => html`<div class="pa
 
 /** @param {{ title?: string, about?: Children, actions?: Children, children?: Children }} props */
 export const Card = ({ title, about, actions, children }) => html`<section class="card">
-  ${title && html`<header>
+  ${
+    title &&
+    html`<header>
     <div><h2>${title}</h2>${about && html`<p class="hint">${about}</p>`}</div>
     ${actions && html`<div class="row">${actions}</div>`}
-  </header>`}
+  </header>`
+  }
   ${children}
 </section>`;
 
 /** The items, or `empty` when there are none. @param {{ empty?: Children, children: Children[] }} props */
-export const List = ({ empty, children }) => (children.length ? html`<ul class="plain-list items">${children}</ul>` : empty);
+export const List = ({ empty, children }) =>
+  children.length ? html`<ul class="plain-list items">${children}</ul>` : empty;
 
 /** One thing in a List. @param {{ icon?: string, title: Children, badges?: Children, about?: Children, actions?: Children, children?: Children }} props */
 export const Item = ({ icon, title, badges, about, actions, children }) => html`<li class="item">
@@ -93,14 +97,21 @@ export const Stats = ({ items }) => html`<dl class="stats">
   )}
 </dl>`;
 
-/** One choice of a few. @param {{ label: string, value: string, options: [value: string, label: string][], onChange: (value: string) => void }} props */
-export const Tabs = ({ label, value, options, onChange }) => html`<div class="tabs" role="group" aria-label=${label}>
+/** One choice of a few. @param {{ label: string, value: string, options: string[], onChange: (value: string) => void }} props */
+export const Tabs = ({
+  label,
+  value,
+  options,
+  onChange,
+}) => html`<div class="tabs" role="group" aria-label=${label}>
   ${options.map(
-    ([key, text]) => html`<button type="button" aria-pressed=${key === value} onClick=${() => onChange(key)}>${text}</button>`,
+    (name) =>
+      html`<button type="button" aria-pressed=${name === value} onClick=${() => onChange(name)}>${name}</button>`,
   )}
 </div>`;
 
-export const Loading = () => html`<div class="loading" role="status" aria-label="Loading"><${Spinner} /></div>`;
+export const Loading = () =>
+  html`<div class="loading" role="status" aria-label="Loading"><${Spinner} /></div>`;
 
 /**
  * `draw(value)` once the data is there; until then a spinner, or the error with a way to try again.

@@ -8,11 +8,21 @@ import { Icon } from "./icon.js";
 /** @typedef {import("marked").Tokens.TableCell} Cell */
 
 const MAX_LENGTH = 100_000; // longer text is shown as it is
-const PLAIN_TAGS = new Map([["paragraph", "p"], ["blockquote", "blockquote"], ["strong", "strong"], ["em", "em"], ["del", "del"], ["list_item", "li"]]);
+const PLAIN_TAGS = new Map([
+  ["paragraph", "p"],
+  ["blockquote", "blockquote"],
+  ["strong", "strong"],
+  ["em", "em"],
+  ["del", "del"],
+  ["list_item", "li"],
+]);
 
 /** @param {string} text */
 const decodeEntities = (text) =>
-  text.replace(/&#?\w+;/g, (entity) => new DOMParser().parseFromString(`<body>${entity}`, "text/html").body.textContent);
+  text.replace(
+    /&#?\w+;/g,
+    (entity) => new DOMParser().parseFromString(`<body>${entity}`, "text/html").body.textContent,
+  );
 
 /** The address, if it is whole and of a kind that is safe to open. @param {string} href */
 function safe(href) {
@@ -25,7 +35,8 @@ const link = (address, label) =>
   html`<a href=${address.href} title=${address.href} target="_blank" rel="noopener noreferrer">${label}</a>`;
 
 /** An address can carry a secret away, so an image is a link until it is clicked. @param {URL} address @param {string} alt */
-const image = (address, alt) => link(address, html`<${Icon} name="image" /> ${alt || "Image"} (${address.host})`);
+const image = (address, alt) =>
+  link(address, html`<${Icon} name="image" /> ${alt || "Image"} (${address.host})`);
 
 /** @param {import("marked").Tokens.Table} token */
 function table({ header, rows }) {
@@ -92,4 +103,5 @@ function parse(text) {
 }
 
 /** @param {{ text: string }} props */
-export const Markdown = ({ text }) => useMemo(() => html`<div class="prose" dir="auto">${parse(text)}</div>`, [text]);
+export const Markdown = ({ text }) =>
+  useMemo(() => html`<div class="prose" dir="auto">${parse(text)}</div>`, [text]);

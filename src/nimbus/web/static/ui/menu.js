@@ -45,7 +45,9 @@ export function Menu({ label, icon = "ellipsis", items }) {
     <${Button} small icon=${icon} label=${label} popovertarget=${id} aria-haspopup="menu" />
     <div id=${id} popover="auto" role="menu" aria-label=${label} ref=${box} onToggle=${toggled} onKeyDown=${moveFocus}>
       ${items.map(
-        (item) => item && html`<${item.download ? "a" : "button"} role="menuitem" class=${item.danger && "bad"}
+        (item) =>
+          item &&
+          html`<${item.download ? "a" : "button"} role="menuitem" class=${item.danger && "bad"}
           ...${item.download ? { href: item.download, download: "" } : { type: "button" }}
           onClick=${() => choose(item).catch(complain)}><${Icon} name=${item.icon} />${item.label}<//>`,
       )}

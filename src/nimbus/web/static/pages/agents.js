@@ -1,0 +1,62 @@
+import { chatHref } from "../chat/chats.js";
+import { api } from "../lib/api.js";
+import { usePages, usePolling } from "../lib/data.js";
+import { useReloadOn } from "../lib/events.js";
+import { compact, dollars, dotted, duration, fromNow } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { Badge, Button, Card, Empty, Fold, Item, List, loaded, Markdown, Page } from "../ui/index.js";
+import { showAnatomy } from "./parts/anatomy-dialog.js";
+import { SettingsCard, useSettings } from "./parts/settings.js";
+
+/**
+ * @typedef {{ id: number, tag: string, name: string, chat: string, state: string, host: string, task: string, result: string,
+ *   created: number, started: number | null, ended: number | null, usage: { tokens: number, dollars: number } }} Job
+ */
+
+/** @type {Record<string, string>} */
+const TONES = { running: "accent", done: "good", failed: "bad", "timed out": "bad" };
+const LIMITS = [
+  { name: "hosted", type: "switch", label: "Use a provider's own agents where it has them" },
+  { name: "timeout", type: "number", label: "Seconds for each sub-agent" },
+  { name: "max_rounds", type: "number", label: "Rounds for each sub-agent" },
+  { name: "max_tokens", type: "number", label: "Tokens for all that a message starts" },
+  { name: "max_dollars", type: "number", label: "Dollars for all that a message starts" },
+];
+
+/** @param {{ job: Job, reload: () => unknown }} props */
+function Entry({ job, reload }) {
+  const { name, state, started, ended, usage } = job;
+  const actions = html`
+    ${!ended && html`<${Button} small icon="square" onClick=${() => api.delete(`/api/jobs/${job.id}`).then(reload)}>Stop<//>`}
+    <${Button} small icon="scan-search" label="Anatomy of ${name}" onClick=${() => showAnatomy(job.tag)} />
+    <${Button} small icon="message-circle" label="Open the chat of ${name}" href=${chatHref(job.chat)} />`;
+  const facts = dotted(
+    fromNow(job.created),
+    job.host,
+    started && ended && duration(ended - started),
+    `${compact(usage.tokens)} tokens`,
+    dollars(usage.dollars),
+  );
+  return html`<${Item} icon="bot" title=${name} badges=${html`<${Badge} tone=${TONES[state]}>${state}<//>`} actions=${actions}
+    about=${html`${facts}<span class="summary">${job.task}</span>`}>
+    ${job.result && html`<${Fold} summary="Result"><${Markdown} text=${job.result} /><//>`}
+  <//>`;
+}
+
+export default function Agents() {
+  const data = usePages("/api/jobs?", "jobs", (/** @type {Job} */ job) => job.id);
+  useReloadOn(data, "job");
+  usePolling(
+    data,
+    data.value?.some((job) => !job.ended),
+    2000,
+  );
+  const empty = html`<${Empty} icon="bot" title="No sub-agents yet">Ask for something long, such as “research these three towns in the background”.<//>`;
+  return html`<${Page} title="Sub-agents" about="Tasks that the assistant has handed off. Each reports back to its chat.">
+    <${Card}>
+      ${loaded(data, (jobs) => html`<${List} empty=${empty}>${jobs.map((job) => html`<${Entry} key=${job.id} job=${job} reload=${data.reload} />`)}<//>`)}
+      ${data.more && html`<${Button} small onClick=${data.more}>Show older ones<//>`}
+    <//>
+    <${SettingsCard} settings=${useSettings().value} section="subagents" title="Limits" fields=${LIMITS} />
+  <//>`;
+}

@@ -1,0 +1,160 @@
+import { api, url } from "../lib/api.js";
+import { usePages, useSettled } from "../lib/data.js";
+import { useReloadOn } from "../lib/events.js";
+import { dotted, fromNow, plural } from "../lib/format.js";
+import { html, useState } from "../lib/html.js";
+import { hasRole } from "../lib/session.js";
+import {
+  Badge,
+  Button,
+  Card,
+  confirmRemoval,
+  Empty,
+  Field,
+  FileButton,
+  Item,
+  List,
+  loaded,
+  Menu,
+  openForm,
+  Page,
+  SearchBox,
+  Switch,
+  Tabs,
+  toast,
+} from "../ui/index.js";
+import { showAnatomy } from "./parts/anatomy-dialog.js";
+import { Scratchpad } from "./parts/scratchpad.js";
+import { SettingsCard, useSettings } from "./parts/settings.js";
+
+/**
+ * @typedef {{ id: number, content: string, importance: number, ttl: string, pinned: boolean, source: string, turn: string | null,
+ *   created: number, expires: number | null, expired: boolean, superseded: number | null, percent?: number }} Memory
+ */
+
+const LIFETIMES = [
+  ["permanent", "For good"],
+  ["months", "Months"],
+  ["weeks", "Weeks"],
+  ["days", "Days"],
+  ["session", "Half a day"],
+];
+/** @type {Record<string, string>} */
+const SOURCES = { owner: "Added by you", assistant: "Noted by the assistant" };
+const EXPORTS = [
+  { label: "Export as Markdown", icon: "download", download: "/api/memories/export?format=markdown" },
+  { label: "Export as JSON", icon: "download", download: "/api/memories/export?format=json" },
+];
+const RECALL = [
+  {
+    name: "embeddings",
+    label: "Search by meaning",
+    hint: "local, off (keywords only), or a provider's name.",
+  },
+  {
+    name: "model",
+    label: "Embedding model",
+    placeholder: "The usual one",
+    hint: "For local: english or multilingual.",
+  },
+  { name: "recall", type: "number", label: "Memories shown to a turn" },
+];
+
+/** @param {Memory | undefined} memory @param {(values: object) => unknown} onSubmit */
+function edit(memory, onSubmit) {
+  openForm({
+    title: memory ? "Edit the memory" : "New memory",
+    body: html`<${Field} label="What to remember" name="content" rows="4" value=${memory?.content} required />
+      <div class="fields">
+        <${Field} label="Importance, 0 to 1" name="importance" type="number" min="0" max="1" step="any" value=${memory?.importance ?? 0.5} required />
+        <${Field} label="Keep it" name="ttl" value=${memory?.ttl} options=${LIFETIMES} />
+      </div>`,
+    onSubmit,
+  });
+}
+
+/** @param {{ memory: Memory, reload: () => unknown }} props */
+function Entry({ memory, reload }) {
+  const { pinned, expired, expires, percent, turn } = memory;
+  const path = `/api/memories/${memory.id}`;
+  const change = (/** @type {object} */ values) => api.patch(path, values).then(reload);
+  const forget = () =>
+    confirmRemoval("Forget this?", memory.content, () => api.delete(path).then(reload), "Forget");
+  const items = [
+    { label: "Edit", icon: "pencil", run: () => edit(memory, change) },
+    {
+      label: pinned ? "Unpin" : "Pin",
+      icon: pinned ? "pin-off" : "pin",
+      run: () => change({ pinned: !pinned }),
+    },
+    turn && { label: "See the turn that wrote it", icon: "scan-search", run: () => showAnatomy(turn) },
+    { label: "Forget", icon: "trash-2", danger: true, run: forget },
+  ];
+  const badges = html`
+    ${percent !== undefined && html`<${Badge} tone="accent">${percent}% match<//>`}
+    ${pinned && html`<${Badge} icon="pin">pinned<//>`}
+    ${memory.superseded && html`<${Badge} tone="warn">corrected since<//>`}`;
+  const about = dotted(
+    SOURCES[memory.source] ?? memory.source,
+    fromNow(memory.created),
+    expires && `${expired ? "expired" : "expires"} ${fromNow(expires)}`,
+  );
+  return html`<${Item} title=${memory.content} badges=${badges} about=${about}
+    actions=${html`<${Menu} label="Actions for ${memory.content.slice(0, 40)}" items=${items} />`} />`;
+}
+
+function Memories() {
+  const [typed, setTyped] = useState("");
+  const [superseded, setSuperseded] = useState(false);
+  const query = useSettled(typed.trim());
+  const data = usePages(
+    url`/api/memories?q=${query}&superseded=${superseded}`,
+    "memories",
+    (/** @type {Memory} */ memory) => memory.id,
+  );
+  useReloadOn(data, "done");
+
+  /** @param {File[]} files */
+  async function importFiles(files) {
+    for (const file of files) {
+      const { added, known } = await api.post(url`/api/memories/import?name=${file.name}`, file);
+      toast(`${file.name}: ${plural(added, "memory", "memories")} added, ${known} known already.`);
+      await data.reload();
+    }
+  }
+
+  const add = () =>
+    edit(undefined, (values) => api.post("/api/memories", { memories: [values] }).then(data.reload));
+  const empty = query
+    ? html`<${Empty} icon="search" title="Nothing recalled">No memory is close to those words.<//>`
+    : html`<${Empty} icon="brain" title="No memories yet">Say “remember that…” in a chat, or import Markdown notes or a ChatGPT export.<//>`;
+  return html`<div class="row toolbar">
+      <${SearchBox} label="Search as the assistant would" value=${typed} onInput=${setTyped} />
+      ${hasRole("user") && html`<${FileButton} icon="upload" accept=".json,.md,.zip" onFiles=${importFiles}>Import<//>`}
+      <${Button} kind="primary" icon="plus" onClick=${add}>Add a memory<//>
+      <${Menu} label="Export" icon="download" items=${EXPORTS} />
+    </div>
+    <${Card}>
+      ${loaded(
+        data,
+        (memories) => html`<${List} empty=${empty}>
+        ${memories.map((memory) => html`<${Entry} key=${memory.id} memory=${memory} reload=${data.reload} />`)}
+      <//>`,
+      )}
+      ${!query && data.more && html`<${Button} small onClick=${data.more}>Show older memories<//>`}
+    <//>
+    <${Switch} label="Also list memories that were corrected" onChange=${setSuperseded} />`;
+}
+
+const Recall = () =>
+  html`<${SettingsCard} settings=${useSettings().value} section="memory" title="Recall" fields=${RECALL} />`;
+
+export default function MemoryPage() {
+  const [view, setView] = useState("Memories");
+  /** @type {Record<string, import("../lib/html.js").View>} */
+  const views = { Memories, Scratchpad, ...(hasRole("admin") && { Recall }) };
+  return html`<${Page} title="Memory" about="What the assistant knows about you. The closest memories are put in front of it in each turn.">
+    <${Tabs} label="Part of the memory" value=${view} options=${Object.keys(views)} onChange=${setView} />
+    <${views[view]} />
+  <//>`;
+}

@@ -1,0 +1,34 @@
+import { dotted } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { Button, Card, Field, Item, List, openForm, Switch } from "../../ui/index.js";
+import { changeSettings } from "./settings.js";
+
+const READERS = [
+  ["admin", "Admins"],
+  ["user", "Admins and users"],
+];
+
+function add() {
+  openForm({
+    title: "Open a folder to the assistant",
+    body: html`<${Field} label="Name" name="name" maxlength="32" required placeholder="notes" />
+      <${Field} label="Path" name="path" required placeholder="~/Documents/notes" />
+      <${Field} label="Who can use it" name="role" options=${READERS} />
+      <${Switch} label="Let it change files there" name="editable" />`,
+    onSubmit: ({ name, ...folder }) => changeSettings({ folders: { [name]: folder } }),
+  });
+}
+
+/** @param {{ folders: Record<string, { path: string, editable: boolean }> }} props */
+export const Folders = ({
+  folders,
+}) => html`<${Card} title="Folders" about="Folders of this machine that the file tools can reach."
+  actions=${html`<${Button} small icon="plus" onClick=${add}>Add a folder<//>`}>
+  <${List}>${Object.entries(folders).map(
+    ([
+      name,
+      { path, editable },
+    ]) => html`<${Item} key=${name} icon="folder" title=${name} about=${dotted(path, editable ? "can be changed" : "read-only")}
+      actions=${html`<${Button} small icon="x" label="Close ${name}" onClick=${() => changeSettings({ folders: { [name]: null } })} />`} />`,
+  )}<//>
+<//>`;

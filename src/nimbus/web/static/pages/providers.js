@@ -1,0 +1,62 @@
+import { api } from "../lib/api.js";
+import { useLoad, usePolling } from "../lib/data.js";
+import { useReloadOn } from "../lib/events.js";
+import { html } from "../lib/html.js";
+import { Button, Card, Dialog, Empty, loaded, openDialog, Page, toast } from "../ui/index.js";
+import { SettingsCard, useSettings } from "./parts/settings.js";
+import { AddProvider } from "./providers/add.js";
+import { Catalog } from "./providers/catalog.js";
+import { ProviderList } from "./providers/list.js";
+import { Rules } from "./providers/rules.js";
+
+const ROUTING = [
+  {
+    name: "mid_turn_failover",
+    type: "switch",
+    label: "Switch in mid-task",
+    hint: "When a model fails after it has used tools, the next one goes on from their results.",
+  },
+  {
+    name: "subagent_priority",
+    type: "list",
+    label: "Priority for sub-agents",
+    hint: "One a line: provider, or provider/model. Empty means the order above.",
+  },
+];
+
+function add() {
+  openDialog((close) => {
+    /** @param {string} news */
+    function onAdded(news) {
+      close();
+      toast(news);
+    }
+    return html`<${Dialog} title="Add a provider" onClose=${close}><${AddProvider} onAdded=${onAdded} /><//>`;
+  });
+}
+
+export default function Providers() {
+  const data = useSettings();
+  /** @type {import("../lib/data.js").Data<{ providers: import("./providers/list.js").Provider[] }>} */
+  const health = useLoad(() => api.get("/api/providers"), data.value);
+  useReloadOn(health, "done");
+  usePolling(
+    health,
+    health.value?.providers.some((provider) => provider.cooldown),
+    5000,
+  );
+  const empty = html`<${Empty} icon="cpu" title="No provider yet">Add a key, a server of your own, or a local model.<//>`;
+  return html`<${Page} title="Providers & models" about="Who answers, and who takes over when they fail."
+    actions=${html`<${Button} kind="primary" icon="plus" onClick=${add}><span>Add<span class="wide-only"> a provider</span></span><//>`}>
+    ${loaded(
+      data,
+      (settings) => html`
+      <${Card} title="Priority order" about="The first that is healthy and within its budget answers.">
+        ${loaded(health, ({ providers }) => html`<${ProviderList} providers=${providers} settings=${settings} empty=${empty} />`)}
+      <//>
+      <${SettingsCard} settings=${settings} section="routing" title="Routing" fields=${ROUTING} />
+      <${Rules} settings=${settings} />
+      <${Catalog} settings=${settings} />`,
+    )}
+  <//>`;
+}

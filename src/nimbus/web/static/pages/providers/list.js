@@ -1,0 +1,89 @@
+import { compact, dollars, dotted, duration, words } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { Badge, Button, Item, List, Menu, Notice, Progress } from "../../ui/index.js";
+import { changeSettings } from "../parts/settings.js";
+import { providerOf, titleOf } from "./connecting.js";
+import { editProvider, removeProvider } from "./edit.js";
+
+/**
+ * @typedef {{ name: string, model: string, in_priority: boolean, warning: string, catalog_error: string, over_budget: string,
+ *   cooldown: { class: string, message: string, seconds: number } | null, month: { tokens: number, dollars: number } }} Provider
+ */
+
+/** @param {Provider} provider */
+function health({ in_priority, cooldown, over_budget, catalog_error }) {
+  if (!in_priority) return html`<${Badge}>not in use<//>`;
+  if (over_budget) return html`<${Badge} tone="bad">over budget<//>`;
+  if (cooldown)
+    return html`<${Badge} tone="warn">cooling down for ${duration(cooldown.seconds)}: ${words(cooldown.class)}<//>`;
+  return catalog_error
+    ? html`<${Badge} tone="warn">no model list<//>`
+    : html`<${Badge} tone="good">ready<//>`;
+}
+
+/** @param {Provider} provider @param {Record<string, any>} section */
+function budgets({ name, month }, section) {
+  const limits = /** @type {const} */ ([
+    [month.dollars, section.monthly_dollars, dollars],
+    [month.tokens, section.monthly_tokens, compact],
+  ]);
+  return limits.map(
+    ([spent, limit, write]) =>
+      limit > 0 &&
+      html`<div class="meter">
+      <${Progress} label="Budget of ${name}" value=${spent} max=${limit} tone=${spent > limit * 0.8 ? "warn" : "accent"} />
+      <span class="hint">${write(spent)} of ${write(limit)}${write === compact && " tokens"}</span>
+    </div>`,
+  );
+}
+
+/** @param {{ providers: Provider[], settings: import("../parts/settings.js").Section, empty: unknown }} props */
+export function ProviderList({ providers, settings, empty }) {
+  const used = providers.filter((provider) => provider.in_priority).map(({ name }) => name);
+  /** @type {string[]} */
+  const given = settings.routing.priority;
+
+  /** Entries that name a model move with their provider. @param {string[]} names */
+  function setOrder(names) {
+    const priority = names.flatMap((name) => {
+      const own = given.filter((target) => providerOf(target) === name);
+      return own.length ? own : [name];
+    });
+    const unknown = given.filter((target) => !providers.some(({ name }) => name === providerOf(target)));
+    return changeSettings({ routing: { priority: [...priority, ...unknown] } });
+  }
+
+  /** @param {Provider} provider */
+  function draw(provider) {
+    const { name, month } = provider;
+    const [place, title, section] = [used.indexOf(name), titleOf(name), settings.providers[name] ?? {}];
+    const others = used.filter((other) => other !== name);
+    const moveTo = (/** @type {number} */ index) => setOrder(others.toSpliced(index, 0, name));
+    const problem =
+      provider.over_budget || provider.cooldown?.message || provider.warning || provider.catalog_error;
+    const items = [
+      place < 0 && { label: "Use it", icon: "play", run: () => moveTo(used.length) },
+      place >= 0 &&
+        others.length > 0 && { label: "Stop using it", icon: "pause", run: () => setOrder(others) },
+      { label: "Remove", icon: "trash-2", danger: true, run: () => removeProvider(name, settings.routing) },
+    ];
+    const actions = html`
+      ${
+        place >= 0 &&
+        others.length > 0 &&
+        html`
+        <${Button} small icon="arrow-up" label="Move ${title} up" disabled=${place === 0} onClick=${() => moveTo(place - 1)} />
+        <${Button} small icon="arrow-down" label="Move ${title} down" disabled=${place === others.length} onClick=${() => moveTo(place + 1)} />`
+      }
+      <${Button} small icon="pencil" label="Edit ${title}" onClick=${() => editProvider(name, section)} />
+      <${Menu} label="Actions for ${title}" items=${items} />`;
+    return html`<${Item} key=${name} icon=${section.api_key ? "key-round" : "server"} title=${place < 0 ? title : `${place + 1}. ${title}`}
+      badges=${health(provider)} actions=${actions}
+      about=${dotted(provider.model, `${compact(month.tokens)} tokens and ${dollars(month.dollars)} this month`)}>
+      ${budgets(provider, section)}
+      ${problem && html`<${Notice} tone="warn">${problem}<//>`}
+    <//>`;
+  }
+
+  return html`<${List} empty=${empty}>${providers.map(draw)}<//>`;
+}

@@ -1,0 +1,69 @@
+import { api } from "../../lib/api.js";
+import { useLoad } from "../../lib/data.js";
+import { lines, words } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { Badge, Button, Card, Field, Item, List, loaded, openForm } from "../../ui/index.js";
+import { filledIn } from "./connecting.js";
+
+/** @typedef {{ provider?: string, model?: string, size?: string, capability?: string, error?: string, to: string[] }} Rule */
+
+const ERRORS =
+  "auth quota rate_limit overloaded server network timeout context_overflow model_not_found bad_request refusal contract";
+const CAPABILITIES = "tools structured_output vision reasoning embedding";
+/** @type {Record<string, string>} */
+export const SIZES = { S: "small", M: "medium", L: "large" };
+
+/** @param {string} codes */
+const anyOr = (codes) => [["", "Any"], ...codes.split(" ").map((code) => [code, words(code)])];
+
+/** @param {Rule} rule */
+function condition({ provider, model, size, capability, error }) {
+  const subject = [
+    model ? "" : "any",
+    size && SIZES[size],
+    provider,
+    model ?? "model",
+    capability && `with ${words(capability)}`,
+  ];
+  return `When ${subject.filter(Boolean).join(" ")} fails${error ? ` (${words(error)})` : ""}`;
+}
+
+/** @param {Rule | undefined} rule @param {(rule: Rule) => unknown} onSave */
+function editRule(rule, onSave) {
+  openForm({
+    title: rule ? "Edit the rule" : "New fallback rule",
+    body: html`<div class="fields">
+        <${Field} label="Provider" name="provider" value=${rule?.provider} placeholder="Any" />
+        <${Field} label="Model" name="model" value=${rule?.model} placeholder="Any, or gpt-6*" />
+        <${Field} label="Size" name="size" value=${rule?.size} options=${[["", "Any"], ...Object.entries(SIZES)]} />
+        <${Field} label="Capability" name="capability" value=${rule?.capability} options=${anyOr(CAPABILITIES)} />
+      </div>
+      <${Field} label="Error" name="error" value=${rule?.error} options=${anyOr(ERRORS)} />
+      <${Field} label="Then try" name="to" rows="3" value=${rule?.to.join("\n")} required hint="One a line: provider, or provider/model." />`,
+    onSubmit: ({ to, ...rest }) => onSave({ ...filledIn(rest), to: lines(to) }),
+  });
+}
+
+/** @param {{ settings: unknown }} props the default rules follow the settings */
+export function Rules({ settings }) {
+  /** @type {import("../../lib/data.js").Data<{ rules: Rule[], own: number }>} */
+  const data = useLoad(() => api.get("/api/fallbacks"), settings);
+  const own = data.value?.rules.slice(0, data.value.own) ?? [];
+  const save = (/** @type {Rule[]} */ rules) => api.put("/api/fallbacks", { rules }).then(data.reload);
+
+  /** @param {Rule} rule @param {number} index */
+  function draw(rule, index) {
+    const others = own.toSpliced(index, 1);
+    const actions = html`
+      ${index > 0 && html`<${Button} small icon="arrow-up" label="Move the rule up" onClick=${() => save(others.toSpliced(index - 1, 0, rule))} />`}
+      <${Button} small icon="pencil" label="Edit the rule" onClick=${() => editRule(rule, (edited) => save(own.with(index, edited)))} />
+      <${Button} small icon="trash-2" label="Delete the rule" onClick=${() => save(others)} />`;
+    return html`<${Item} title=${condition(rule)} about="Try ${rule.to.join(", then ")}"
+      ...${index < own.length ? { actions } : { badges: html`<${Badge}>default<//>` }} />`;
+  }
+
+  const add = html`<${Button} small icon="plus" disabled=${!data.value} onClick=${() => editRule(undefined, (rule) => save([...own, rule]))}>Add a rule<//>`;
+  return html`<${Card} title="Fallback rules" about="The first rule that matches says who takes over." actions=${add}>
+    ${loaded(data, ({ rules }) => html`<${List} empty=${html`<p class="muted">The default rules appear once a provider is set up.</p>`}>${rules.map(draw)}<//>`)}
+  <//>`;
+}

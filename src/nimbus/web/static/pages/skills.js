@@ -1,0 +1,82 @@
+import { ApprovalCard } from "../chat/approval.js";
+import { approvals } from "../chat/live.js";
+import { api, url } from "../lib/api.js";
+import { useData } from "../lib/data.js";
+import { useReloadOn } from "../lib/events.js";
+import { html } from "../lib/html.js";
+import { hasRole } from "../lib/session.js";
+import {
+  Button,
+  Card,
+  Code,
+  confirmRemoval,
+  Empty,
+  Field,
+  Item,
+  List,
+  loaded,
+  Notice,
+  openForm,
+  Page,
+  show,
+} from "../ui/index.js";
+
+/** @typedef {{ id: string, description: string }} Skill */
+
+const TEMPLATE =
+  "---\nname: weekly-review\ndescription: Use when asked to review the week.\n---\n\nThe steps to follow.\n";
+
+/** @param {string} id */
+const pathOf = (id) => url`/api/skills/${id}`;
+
+export default function Skills() {
+  /** @type {import("../lib/data.js").Data<{ skills: Skill[], broken: Record<string, string> }>} */
+  const data = useData("/api/skills");
+  useReloadOn(data, "approval");
+  const admin = hasRole("admin");
+
+  /** @param {string} [known] */
+  async function edit(known) {
+    const { md, files } = known ? await api.get(pathOf(known)) : { md: TEMPLATE, files: [] };
+    if (!admin)
+      return show(String(known), html`<${Code} wrap title="SKILL.md" text=${md} />`, { wide: true });
+    openForm({
+      title: known ?? "New skill",
+      wide: true,
+      body: html`${!known && html`<${Field} label="Name" name="id" required placeholder="weekly-review" />`}
+        <${Field} label="SKILL.md" name="md" rows="16" class="input mono" data-verbatim value=${md} required
+          hint=${files.length > 0 && `Beside it: ${files.join(", ")}`} />`,
+      async onSubmit({ id, md }) {
+        if (data.value?.skills.some((skill) => skill.id === id))
+          throw new Error("There is already a skill of that name.");
+        await api.put(pathOf(known ?? id), { md }).then(data.reload);
+      },
+    });
+  }
+
+  /** @param {Skill} skill */
+  function draw({ id, description }) {
+    const remove = () =>
+      confirmRemoval(`Delete ${id}?`, "Its folder will be gone for good.", () =>
+        api.delete(pathOf(id)).then(data.reload),
+      );
+    const actions = html`<${Button} small icon=${admin ? "pencil" : "eye"} label="${admin ? "Edit" : "Read"} ${id}" onClick=${() => edit(id)} />
+      ${admin && html`<${Button} small icon="trash-2" label="Delete ${id}" onClick=${remove} />`}`;
+    return html`<${Item} key=${id} icon="book-open" title=${id} about=${description} actions=${actions} />`;
+  }
+
+  const empty = html`<${Empty} icon="book-open" title="No skills yet">A skill teaches the assistant how you like a task to be done.<//>`;
+  return html`<${Page} title="Skills" about="Instructions that the assistant reads when a task calls for them."
+    actions=${admin && html`<${Button} kind="primary" icon="plus" onClick=${() => edit()}>New skill<//>`}>
+    ${approvals
+      .use()
+      .filter(({ tool }) => tool === "skill.save")
+      .map((approval) => html`<${ApprovalCard} key=${approval.id} approval=${approval} />`)}
+    ${loaded(
+      data,
+      ({ skills, broken }) => html`
+      ${Object.entries(broken).map(([id, why]) => html`<${Notice} tone="warn">${id} cannot be read. ${why}<//>`)}
+      <${Card}><${List} empty=${empty}>${skills.map(draw)}<//><//>`,
+    )}
+  <//>`;
+}

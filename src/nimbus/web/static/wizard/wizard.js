@@ -1,0 +1,56 @@
+// The first run: a model, then who the assistant is.
+import { api } from "../lib/api.js";
+import { useData } from "../lib/data.js";
+import { html, useEffect, useRef, useState } from "../lib/html.js";
+import { refreshSession } from "../lib/session.js";
+import { IdentityForm } from "../pages/parts/identity.js";
+import { useSettings } from "../pages/parts/settings.js";
+import { AddProvider } from "../pages/providers/add.js";
+import { titleOf } from "../pages/providers/connecting.js";
+import { Button, loaded, Notice, Ring } from "../ui/index.js";
+
+const finish = () => api.post("/api/session/welcomed").then(refreshSession);
+
+/** @param {{ onNext: (news: string) => void }} props */
+function ModelStep({ onNext }) {
+  /** @type {import("../lib/data.js").Data<{ providers: { name: string, in_priority: boolean }[] }>} */
+  const data = useData("/api/providers");
+  return loaded(data, ({ providers }) => {
+    const names = providers.filter((provider) => provider.in_priority).map(({ name }) => titleOf(name));
+    const next = html`<${Button} small kind=${names.length ? "primary" : "ghost"} onClick=${() => onNext("")}>
+      ${names.length ? "Continue" : "Skip for now"}
+    <//>`;
+    return html`
+      ${names.length > 0 && html`<${Notice} tone="good" action=${next}>Already set up: ${names.join(", ")}.<//>`}
+      <div class="card"><${AddProvider} onAdded=${onNext} /></div>
+      ${!names.length && next}`;
+  });
+}
+
+/** @param {{ news: string, onBack: () => void }} props */
+const IdentityStep = ({ news, onBack }) =>
+  loaded(
+    useSettings(),
+    ({ assistant }) => html`
+    ${news && html`<${Notice} tone="good">${news}<//>`}
+    <div class="card">
+      <${IdentityForm} assistant=${assistant} usualZone=${Intl.DateTimeFormat().resolvedOptions().timeZone}
+        submit="Start chatting" onSaved=${finish} actions=${html`<${Button} onClick=${onBack}>Back<//>`} />
+    </div>`,
+  );
+
+export default function Wizard() {
+  const [news, setNews] = useState(/** @type {string | null} */ (null));
+  const first = news === null;
+  const heading = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => heading.current?.focus(), [first]);
+  return html`<main class="wizard">
+    <header>
+      <${Ring} size=${48} />
+      <p class="hint">Step ${first ? 1 : 2} of 2</p>
+      <h1 tabindex="-1" ref=${heading}>${first ? "Welcome to Nimbus" : "Make it yours"}</h1>
+      <p class="muted">${first ? "Choose what it thinks with. You can add more later, as fallbacks." : "All of this can be changed in the settings."}</p>
+    </header>
+    ${first ? html`<${ModelStep} onNext=${setNews} />` : html`<${IdentityStep} news=${news} onBack=${() => setNews(null)} />`}
+  </main>`;
+}
