@@ -1,0 +1,1 @@
+"""Each target is a module whose `check(data)` raises if a promise is broken."""
