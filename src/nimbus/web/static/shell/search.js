@@ -19,7 +19,7 @@ function marked(text, query) {
 /** Arrows walk from the box through the results, and Enter in the box opens the first. @param {KeyboardEvent & { currentTarget: HTMLElement }} event */
 function walk(event) {
   const stops = /** @type {HTMLElement[]} */ ([...event.currentTarget.querySelectorAll("input, a")]);
-  const at = stops.findIndex((stop) => stop === event.target);
+  const at = stops.indexOf(/** @type {HTMLElement} */ (event.target));
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) stops[at + step]?.focus();
   else if (event.key === "Enter" && at === 0) stops[1]?.click();

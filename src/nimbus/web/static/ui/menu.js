@@ -18,7 +18,7 @@ function moveFocus(event) {
   if (!step) return;
   event.preventDefault();
   const items = /** @type {HTMLElement[]} */ ([...event.currentTarget.children]);
-  items.at((items.findIndex((item) => item === document.activeElement) + step) % items.length)?.focus();
+  items.at((items.findIndex((item) => item.matches(":focus")) + step) % items.length)?.focus();
 }
 
 /** A button that opens a list of actions. Falsy items are left out. @param {{ label: string, icon?: string, items: (Item | false)[] }} props */

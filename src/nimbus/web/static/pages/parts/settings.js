@@ -27,7 +27,7 @@ export function useSettings() {
     if (hasRole("admin")) known.set(await api.get("/api/orch"));
     return true;
   }, null);
-  return { value: fresh && settings, error, reload };
+  return { value: fresh ? settings : undefined, error, reload };
 }
 
 /** Merges a patch into the settings. null removes a key. @param {Section} patch */

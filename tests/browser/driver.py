@@ -1,0 +1,106 @@
+"""Chromium on the real product, watched for errors and for requests that leave it."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from kit.product import TOKEN
+from playwright.sync_api import expect, sync_playwright
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 375, "height": 740}
+PAGES = [
+    "providers", "spend", "assistant", "memory", "files", "routines", "agents",
+    "approvals", "tools", "mcp", "skills", "people", "devices", "health",
+]  # fmt: skip
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    microphone = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=microphone)
+
+
+class App:
+    def __init__(self, browser, **options):
+        usual = {"viewport": DESKTOP, "locale": "en-GB", "timezone_id": "Europe/Paris", "reduced_motion": "reduce"}
+        self.page = browser.new_context(**usual | options).new_page()
+        self.errors, self.requests, self.url = [], [], ""
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, nimbus, path="", *, token=TOKEN, first_run=False):
+        if not first_run:
+            nimbus.http.post("/api/session/welcomed").raise_for_status()
+        self.url = nimbus.url
+        self.page.goto(f"{nimbus.url}/#token={token}")
+        expect(self.page.locator("h1")).to_be_visible()
+        if path:
+            self.go(path)
+        return self.page
+
+    def go(self, path):
+        self.page.goto(f"{self.url}/#/{path}")
+        self.settle()
+
+    def settle(self):
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+        expect(self.page.locator("h1").first).to_be_attached()
+        expect(self.page.locator(".loading")).to_have_count(0)
+
+    @property
+    def front(self):
+        """The dialog on top, or else the page."""
+        dialogs = self.page.get_by_role("dialog")
+        return dialogs.last if dialogs.count() else self.page
+
+    def press(self, name):
+        self.front.get_by_role("button", name=name, exact=True).first.click()
+
+    def field(self, label):
+        return self.front.get_by_label(label, exact=True)
+
+    def fill(self, values):
+        for label, value in values.items():
+            self.field(label).fill(value)
+
+    def submit(self, name="Save"):
+        dialog = self.front.element_handle()
+        self.press(name)
+        dialog.wait_for_element_state("hidden")
+
+    def choose(self, menu, item):
+        self.press(menu)
+        self.page.get_by_role("menuitem", name=item, exact=True).click()
+
+    def say(self, text):
+        self.field("Message").fill(text)
+        self.press("Send")
+
+    def sees(self, text):
+        """Waits for it, outside what only a screen reader is told."""
+        shown = self.page.get_by_text(text).and_(self.page.locator(":not(.unseen)")).filter(visible=True)
+        expect(shown.first).to_be_visible()
+
+    def forgive(self, words):
+        """For an error that the test caused, such as a request that was meant to be refused."""
+        self.errors[:] = [error for error in self.errors if words not in error]
+
+    def check_access(self):
+        self.settle()
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text())
+        found = self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+        serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+        assert not serious, self.page.url
+        too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className || e.tagName)"
+        scrollers = self.page.locator("html, .page, .transcript, .anatomy-panel, .dialog-body")
+        assert not scrollers.evaluate_all(too_wide), self.page.url
+
+    @property
+    def strays(self):
+        return [url for url in self.requests if not url.removeprefix("blob:").startswith(f"{self.url}/")]
