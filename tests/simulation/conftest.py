@@ -1,4 +1,5 @@
 import pytest
+
 from simulation.world import World
 
 

@@ -21,6 +21,23 @@ class Faults:
         self.full = lambda sql: ""  # or what SQLite undoes: "statement" or "transaction"
         self.next = defaultdict(list)  # for each provider, the faults of its next requests
 
+    def crash_at(self, wanted, times=1):
+        left = [True] * times
+        self.crashes = lambda point: point == wanted and bool(left) and left.pop()
+
+    def fill_disk(self, at="", undoes="transaction"):
+        """From the first statement that holds these words, until `free_disk`."""
+        self.refusals = 0
+
+        def full(sql):
+            self.refusals += bool(self.refusals or at in sql)
+            return undoes if self.refusals else ""
+
+        self.full = full
+
+    def free_disk(self):
+        self.full = lambda sql: ""
+
     def disk(self, sql):
         return self.full(sql)
 

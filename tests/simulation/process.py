@@ -15,6 +15,7 @@ from .outside import Ledger, Wire
 from .virtual_time import OWNED_BY
 
 WORKERS = ("approvals", "folds", "sub-agents", "routines", "outbox", "traces")
+SPECS = {}
 
 
 class Process:
@@ -26,6 +27,8 @@ class Process:
         transport = Transport(httpx2.AsyncClient(transport=Network(self), trust_env=False))
         self.assistant = build(world.home, world.config, self.db, world.clock, transport)
         self.assistant.parts.registry.add(Ledger(self))
+        for tool in self.assistant.parts.registry.everything():  # making these would be half of a run's time
+            vars(tool)["spec"] = SPECS[tool.name] = SPECS.get(tool.name) or tool.spec
         known = workers(self.assistant, Presence.SERVICE)
         self.assistant.outbox.channels[Wire.name] = Wire(self)
         for name in WORKERS:

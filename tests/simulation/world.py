@@ -10,6 +10,7 @@ import tomlkit
 from kit.provider import MODELS
 
 from nimbus.core.inbound import Inbound
+from nimbus.core.outcome import Status
 from nimbus.core.people import OWNER
 from nimbus.store.config_file import Config
 from nimbus.store.faults import StorageError
@@ -92,11 +93,22 @@ class World(logging.Handler):
 
         return await self.call(request)
 
+    async def command(self, text, chat="main"):
+        return await self.accept(Inbound(OWNER, chat, text, Wire.name, key=text, route=chat))
+
+    async def stop(self, chat="main"):
+        return await self.call(lambda assistant: assistant.inbox.stop(OWNER.person, chat))
+
     async def decide(self, approval, approve=True):
         if approve:
             sql = "SELECT json_extract(arguments, '$.entry') FROM approvals WHERE id = ?"
             self.approved.update(self.column(sql, approval))
         return await self.call(lambda assistant: assistant.approvals.decide(OWNER, approval, approve))
+
+    async def final(self, turn):
+        while (outcome := await self.outcome(turn)).status is Status.DEFERRED:
+            pass
+        return outcome
 
     async def until(self, condition, every=0.001):
         while not condition():

@@ -73,15 +73,19 @@ class Calls:
         ]
         if waiting := [plan for plan in plans if plan.question]:
             raise Parked(caller, waiting)
-        deadline = asyncio.get_running_loop().time() + seconds
+        now = asyncio.get_running_loop().time
+        end = now() + seconds - self._journal.held_seconds
         for writes, group in groupby(plans, lambda plan: plan.writes):
             for batch in ([plan] for plan in group) if writes else [list(group)]:
+                if writes and now() >= end + self._journal.held_seconds:
+                    batch = [Planned(batch[0].call, answer="Not run: the turn's time ran out.")]
                 for plan in batch:
                     self._announce(plan)
-                if writes:
+                if batch[0].writes:
                     self._journal.record(Started(batch[0].call.id))
                 # On disk before it runs: after a crash, a write with no result is reported, never repeated.
                 await self._journal.flush()
+                deadline = end + self._journal.held_seconds
                 await asyncio.gather(*(self._carry_out(plan, caller, deadline) for plan in batch))
         await self._journal.flush()
 

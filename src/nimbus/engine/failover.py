@@ -23,7 +23,7 @@ class Failover:
 
     @property
     def seconds_left(self) -> float:
-        return self._job.seconds - (self._parts.clock.monotonic() - self._began)
+        return self._job.seconds + self._journal.held_seconds - (self._parts.clock.monotonic() - self._began)
 
     async def host(self) -> Host:
         """The one that is serving, with a prompt that fits it."""

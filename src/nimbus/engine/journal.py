@@ -1,6 +1,6 @@
 """A run's steps on their way to the store. What a `flush` has returned from survives a crash."""
 
-import logging
+import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,11 +9,8 @@ from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
 from nimbus.store import steps, usage
 from nimbus.store.db import Transaction
-from nimbus.store.faults import StorageError
 
 T = TypeVar("T")
-RETRY_SECONDS = 2
-log = logging.getLogger(__name__)
 
 
 class Journal:
@@ -22,6 +19,8 @@ class Journal:
         self._parts, self._person, self._account, self._kept = parts, person, account, kept
         self._unsaved: list[steps.Entry] = []
         self._writes: list[Callable[[Transaction], object]] = []
+        self._in_doubt = False  # a commit was cancelled, and may or may not have happened
+        self.held_seconds = 0.0  # spent waiting for the disk, which is not the run's time
         self.on_stall: Callable[[str], object] = lambda why: None
         self.progress = Progress()
         self.entries = steps.read(parts.db.read, person, account.run) if kept else []
@@ -44,9 +43,22 @@ class Journal:
 
     async def commit(self, work: Callable[[Transaction], T]) -> T:
         """Flush, and do `work` in the same transaction. It outwaits a full disk or a locked database."""
-        entries, writes, self._unsaved, self._writes = self._unsaved, self._writes, [], []
+        db, clock, stalled = self._parts.db, self._parts.clock, None
+
+        def stall(why: str) -> None:
+            nonlocal stalled
+            stalled = clock.monotonic()
+            self.on_stall(why)
+
+        if self._in_doubt:  # writes end in order, so after this one we know how the last did
+            await db.insist(lambda tx: None, stall)
+        entries, writes = self._unsaved[:], self._writes[:]
+
+        def forget() -> None:
+            del self._unsaved[: len(entries)], self._writes[: len(writes)]
 
         def together(tx: Transaction) -> T:
+            tx.after_commit(forget)
             if self._kept:
                 steps.append(tx, self._person, self._account.run, entries)
             for at, step in entries:
@@ -55,16 +67,17 @@ class Journal:
                 write(tx)
             return work(tx)
 
-        stalled = False
-        while True:
-            try:
-                return await self._parts.db.write(together)
-            except StorageError as why:
-                if not stalled:
-                    log.error("%s The work is held until it can be stored.", why)
-                    self.on_stall(str(why))
-                stalled = True
-                await self._parts.clock.sleep(RETRY_SECONDS)
+        self._in_doubt = False
+        try:
+            return await db.insist(together, stall)
+        except asyncio.CancelledError:
+            self._in_doubt = True
+            raise
+        except Exception:
+            forget()  # what cannot be stored must not keep the run's failure from being stored
+            raise
+        finally:
+            self.held_seconds += 0 if stalled is None else clock.monotonic() - stalled
 
     def _bill(self, tx: Transaction, step: Step, at: float) -> None:
         match step:

@@ -69,10 +69,11 @@ class Outbox:
             self._sending.discard((channel, route))
 
     async def _send(self, delivery: Delivery) -> None:
+        """Its records are insisted on: to try the delivery again would repeat it."""
         db = self._parts.db
 
         async def progress(parts: int) -> None:
-            await db.write(lambda tx: deliveries.advance(tx, delivery.id, parts))
+            await db.insist(lambda tx: deliveries.advance(tx, delivery.id, parts))
 
         try:
             await self.channels[delivery.channel].deliver(delivery, progress)
@@ -86,5 +87,5 @@ class Outbox:
                 error,
                 exc_info=not isinstance(why, Refused),
             )
-            return await db.write(lambda tx: deliveries.fail(tx, delivery, error))
-        await db.write(lambda tx: deliveries.finish(tx, delivery.id))
+            return await db.insist(lambda tx: deliveries.fail(tx, delivery, error))
+        await db.insist(lambda tx: deliveries.finish(tx, delivery.id))

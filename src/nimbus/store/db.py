@@ -12,12 +12,18 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
-from nimbus.store.faults import storage_error
+from nimbus.store.faults import StorageError, storage_error
 from nimbus.store.migrate import migrate
 
 T = TypeVar("T")
 Row = sqlite3.Row
+RETRY_SECONDS = 2
+DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 log = logging.getLogger(__name__)
+
+
+class Spoiled(BaseException):
+    """The disk failed a write. No `except Exception` inside that write may carry on with the rest of it."""
 
 
 class Reader:
@@ -80,10 +86,13 @@ class Transaction(Reader):
         self._connection.execute("SAVEPOINT part")
         try:
             yield
-        except BaseException:
+        except BaseException as why:
             del self.callbacks[kept:]
-            if self._connection.in_transaction:  # a full disk ends the whole transaction
+            if stands := self._connection.in_transaction:  # a full disk may end the whole transaction
                 self._connection.execute("ROLLBACK TO part")
+            by_disk = getattr(why, "sqlite_errorcode", 0) & 0xFF in DISK_FAULTS
+            if isinstance(why, Exception) and (by_disk or not stands):
+                raise Spoiled(why) from why
             raise
         finally:
             if self._connection.in_transaction:
@@ -121,6 +130,21 @@ class Database:
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._submit(Write(work, Transaction(self._writing), done))
         return await done
+
+    async def insist(
+        self, work: Callable[[Transaction], T], on_stall: Callable[[str], object] = lambda why: None
+    ) -> T:
+        """`write`, for the record of what has already happened. It outwaits a full disk or a lock."""
+        stalled = False
+        while True:
+            try:
+                return await self.write(work)
+            except StorageError as why:
+                if not stalled:
+                    log.error("%s The work is held until it can be stored.", why)
+                    on_stall(str(why))
+                stalled = True
+                await asyncio.sleep(RETRY_SECONDS)
 
     async def scan(self, work: Callable[[Reader], T]) -> T:
         """A slow read, on a thread and a connection of its own."""
@@ -185,9 +209,12 @@ class Database:
         try:
             with write.tx.savepoint():
                 write.value = write.work(write.tx)
-        except Exception as why:
+        except Spoiled as spoiled:
+            why = spoiled.args[0]
             if not self._writing.in_transaction:
                 raise why if isinstance(why, sqlite3.Error) else sqlite3.OperationalError(str(why)) from why
+            write.error = storage_error(why, self.path)
+        except Exception as why:
             write.error = why
 
     def _announce(self, batch: list[Write]) -> None:

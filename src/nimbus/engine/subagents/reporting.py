@@ -40,11 +40,11 @@ class Reporting:
             if not synthesis and age < GATHER_SECONDS and len(ended) < len(group):
                 waits.append(GATHER_SECONDS - age)
             elif not synthesis:
-                await self._parts.db.write(partial(self._synthesise, ended=ended))
+                await self._parts.db.insist(partial(self._synthesise, ended=ended))
             elif age < PATIENCE_SECONDS:
                 waits.append(PATIENCE_SECONDS - age)
             elif not self._has_begun(person, chat, synthesis):
-                await self._parts.db.write(partial(self._tell_raw, turn=synthesis))
+                await self._parts.db.insist(partial(self._tell_raw, turn=synthesis))
         return min(waits, default=None)
 
     def apply(self, tx: Transaction, ending: Ending) -> None:

@@ -100,4 +100,4 @@ class Runner:
                 )
         except Failure as why:
             log.warning("%s could not be released at %s: %s", job.tag, job.host, why)
-        await self._parts.db.write(lambda tx: jobs.update(tx, job.id, remote=""))
+        await self._parts.db.insist(lambda tx: jobs.update(tx, job.id, remote=""))
