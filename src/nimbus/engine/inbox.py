@@ -4,7 +4,7 @@ import asyncio
 import logging
 from dataclasses import asdict, replace
 
-from nimbus.core.errors import NotFound, TooMany
+from nimbus.core.errors import NotFound, TooMany, Unavailable
 from nimbus.core.events import Event
 from nimbus.core.inbound import Inbound
 from nimbus.core.outcome import Outcome, Status
@@ -16,15 +16,16 @@ from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
 from nimbus.engine.room import CHECK_SECONDS, Room
 from nimbus.engine.turn import TurnRun
-from nimbus.store import approvals, chats, messages, turns
+from nimbus.store import approvals, chats, messages, steps, turns
 from nimbus.store.db import Transaction
 from nimbus.store.faults import StorageError
 from nimbus.store.messages import Kind, Message
-from nimbus.store.turns import Lane, StoredTurn
+from nimbus.store.turns import Lane, StoredTurn, TraceState
 
 MAX_QUEUED = 100  # in one chat
 MAX_JOINED = 20
 ONE_MOMENT = "One moment: Nimbus is busy. Your message is stored and will be answered."
+STOPPING = "Nimbus is stopping. Your message is stored and will be answered when it is back."
 log = logging.getLogger(__name__)
 
 Key = tuple[int, str, Lane]
@@ -37,7 +38,8 @@ class Inbox:
         self._waiters: dict[str, list[asyncio.Future[Outcome]]] = {}
         self._interrupted = turns.unfinished(parts.db.read)
         self._stopping: set[str] = set()
-        self._draining = False
+        self._unheard: dict[str, Outcome] = {}  # deferrals that came before anyone waited
+        self._draining = self._drained = False
         self.running: dict[tuple[int, str], TurnRun] = {}
 
     def resume(self) -> None:
@@ -77,6 +79,11 @@ class Inbox:
         """Waits until the turn has ended, parked or been deferred."""
         if known := turns.outcome_of(self._parts.db.read, person, turn):
             return known
+        return self._unheard.pop(turn, None) or await self._next_outcome(turn)
+
+    async def _next_outcome(self, turn: str) -> Outcome:
+        if self._drained:
+            return self._deferral(turn, STOPPING)
         waiter: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self._waiters.setdefault(turns.answering(self._parts.db.read, turn), []).append(waiter)
         return await waiter
@@ -87,25 +94,43 @@ class Inbox:
             self._lanes[key] = asyncio.create_task(self._work(key))
 
     async def stop(self, person: int, chat: str) -> bool:
-        """Stops the running turn or, if there is none, those that wait for an approval."""
-        if run := self.running.get((person, chat)):
-            run.stop()
-            await self.outcome(person, run.id)
-            return True
+        """Stops the turn that is running or about to or, if there is none, those that wait for an approval."""
+        if turn := self._current(person, chat):
+            self._stopping.add(turn)
+            if run := self.running.get((person, chat)):
+                run.stop()
+            if await self._stopped(person, chat, turn) is not Status.WAITING:  # it was already parking
+                return True
 
         def reopen(tx: Transaction) -> list[str]:
             parked = turns.parked(tx, person, chat)
             for turn in parked:
                 approvals.withdraw_calls(tx, turn)
                 turns.unpark(tx, turn)
-            self._stopping.update(parked)
+            tx.after_commit(lambda: self._stopping.update(parked))
+            tx.after_commit(lambda: self.wake(person, chat))
             return parked
 
         parked = await self._parts.db.write(reopen)
-        self.wake(person, chat)
         for turn in parked:
-            await self.outcome(person, turn)
+            await self._stopped(person, chat, turn)
         return bool(parked)
+
+    def _current(self, person: int, chat: str) -> str | None:
+        if run := self.running.get((person, chat)):
+            return run.id
+        read = self._parts.db.read
+        first, command = (turns.first_open(read, person, chat, lane) for lane in (Lane.MODEL, Lane.COMMAND))
+        # A /stop, even one that is carried out after a restart, is not meant for a later message.
+        return None if first and command and command < first else first
+
+    async def _stopped(self, person: int, chat: str, turn: str) -> Status:
+        """A stop counts only once it is stored, because a crash before that would undo it."""
+        self.wake(person, chat)
+        outcome = turns.outcome_of(self._parts.db.read, person, turn) or await self._next_outcome(turn)
+        if outcome.status is Status.DEFERRED:
+            raise Unavailable(f"The stop is not stored yet. {outcome.reply}")
+        return outcome.status
 
     async def delete_chat(self, person: int, chat: str) -> None:
         queued = [turn.id for turn in turns.queue(self._parts.db.read, person, chat, Lane.MODEL, MAX_QUEUED)]
@@ -124,10 +149,9 @@ class Inbox:
             for lane in lanes:
                 lane.cancel()
             await asyncio.wait(lanes)
+        self._drained = True
         for turn in list(self._waiters):
-            self._fail_waiters(
-                turn, "Nimbus is stopping. Your message is stored and will be answered when it is back."
-            )
+            self._tell(self._deferral(turn, STOPPING))
 
     async def _work(self, key: Key) -> None:
         try:
@@ -137,11 +161,9 @@ class Inbox:
                 except StorageError as why:
                     self._defer(queued[0], f"{why} Your message is stored and will be answered.")
                     await self._parts.clock.sleep(CHECK_SECONDS)
-                except Exception as why:  # it stays open, and is tried again with the chat's next message
+                except Exception as why:
                     log.exception("The turn %s could not be run", queued[0].id)
-                    return self._fail_waiters(
-                        queued[0].id, f"The turn could not be run ({type(why).__name__})."
-                    )
+                    await self._abandon(queued[0], f"The turn could not be run ({type(why).__name__}).")
         finally:
             del self._lanes[key]
 
@@ -149,13 +171,11 @@ class Inbox:
         stored = queued[0]
         if key[2] is Lane.COMMAND:
             return self._announce(key[0], await self._commands.carry_out(stored))
-        if self._interrupted.get(key) == stored.id:
-            # Counted before it runs, so that a turn which kills the process cannot do so for ever.
-            stored = replace(
-                stored, resumes=await self._parts.db.write(lambda tx: turns.count_resume(tx, stored.id))
-            )
-            del self._interrupted[key]
-        elif stored.inbound.join and len(queued) > 1 and not turns.has_begun(self._parts.db.read, stored.id):
+        interrupted = self._interrupted.get(key) == stored.id
+        joins = (
+            stored.inbound.join and len(queued) > 1 and not interrupted and stored.id not in self._stopping
+        )
+        if joins and not turns.has_begun(self._parts.db.read, stored.id):
             stored = await self._joined(queued)
         await self._wait_for_room(stored)
         run = self.running[key[:2]] = TurnRun(self._parts, self._hooks, stored)
@@ -165,10 +185,32 @@ class Inbox:
         if stored.id in self._stopping:
             run.stop()
         try:
-            self._announce(key[0], await run.run())
+            if interrupted:
+                # Counted before it runs, so that a turn which kills the process cannot do so for ever.
+                run.resumes = await run.journal.commit(lambda tx: turns.count_resume(tx, stored.id))
+                del self._interrupted[key]
+            self._announce(key[0], outcome := await run.run())
         finally:
             del self.running[key[:2]]
+        if outcome.status is not Status.WAITING:  # a stop that came as it parked still applies
             self._stopping.discard(stored.id)
+
+    async def _abandon(self, stored: StoredTurn, why: str) -> None:
+        """Left open, it would hold up its chat for ever."""
+        person, failed = (
+            stored.inbound.actor.person,
+            Outcome(stored.id, stored.inbound.chat, Status.FAILED, why),
+        )
+
+        def commit(tx: Transaction) -> Outcome:
+            if (found := turns.get(tx, person, stored.id)) and not found.outcome:
+                speaking.answer(tx, stored.inbound, failed, self._parts.clock.now(), aside=True)
+                steps.delete(tx, stored.id)
+                turns.close(tx, failed, TraceState.NONE)
+            return (found and found.outcome) or failed
+
+        self._announce(person, await self._parts.db.insist(commit))
+        self._stopping.discard(stored.id)
 
     async def _joined(self, queued: list[StoredTurn]) -> StoredTurn:
         """A burst of messages from one person becomes one turn."""
@@ -184,7 +226,7 @@ class Inbox:
         return replace(first, inbound=merged)
 
     async def _wait_for_room(self, stored: StoredTurn) -> None:
-        if not self._room.is_short(len(self.running)):
+        if stored.id in self._stopping or not self._room.is_short(len(self.running)):
             return
         deferred, now, waited = self._defer(stored, ONE_MOMENT), self._parts.clock.now(), 0.0
         if stored.inbound.attended and stored.inbound.route:
@@ -194,6 +236,7 @@ class Inbox:
         while self._room.is_short(len(self.running), waited) and stored.id not in self._stopping:
             await self._parts.clock.sleep(CHECK_SECONDS / 4)
             waited += CHECK_SECONDS / 4
+        self._unheard.pop(stored.id, None)
 
     def _defer(self, stored: StoredTurn, why: str) -> Outcome:
         outcome = Outcome(stored.id, stored.inbound.chat, Status.DEFERRED, why)
@@ -202,16 +245,18 @@ class Inbox:
 
     def _announce(self, person: int, outcome: Outcome) -> None:
         self._parts.bus.publish(Event("done", person, outcome.chat, outcome.turn, outcome.public()))
-        for waiter in self._waiters.pop(outcome.turn, ()):
-            if not waiter.done():
-                waiter.set_result(outcome)
+        self._tell(outcome)
 
-    def _fail_waiters(self, turn: str, why: str) -> None:
-        for waiter in self._waiters.pop(turn, ()):
-            if not waiter.done():
-                waiter.set_result(
-                    Outcome(turn, turns.chat_of(self._parts.db.read, turn), Status.DEFERRED, why)
-                )
+    def _tell(self, outcome: Outcome) -> None:
+        waiters = [waiter for waiter in self._waiters.pop(outcome.turn, ()) if not waiter.done()]
+        for waiter in waiters:
+            waiter.set_result(outcome)
+        self._unheard.pop(outcome.turn, None)
+        if outcome.status is Status.DEFERRED and not waiters:  # a lane starts before `accept` has returned
+            self._unheard[outcome.turn] = outcome
+
+    def _deferral(self, turn: str, why: str) -> Outcome:
+        return Outcome(turn, turns.chat_of(self._parts.db.read, turn), Status.DEFERRED, why)
 
 
 def _details(inbound: Inbound) -> Json:

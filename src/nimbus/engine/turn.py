@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 class TurnRun:
     def __init__(self, parts: Parts, hooks: Hooks, stored: StoredTurn) -> None:
-        self._parts, self._hooks, self._stored, self.id = parts, hooks, stored, stored.id
+        self._parts, self._hooks, self.id, self.resumes = parts, hooks, stored.id, stored.resumes
         speaker = people.actor(parts.db.read, stored.inbound.actor.speaker)  # the role may have changed since
         actor = replace(stored.inbound.actor, role=speaker.role if speaker else Role.UNKNOWN)
         self.inbound = inbound = replace(stored.inbound, actor=actor)
@@ -82,9 +82,9 @@ class TurnRun:
         parts, inbound, settings = self._parts, self.inbound, self._parts.config.settings
         if self.stopped:
             raise asyncio.CancelledError
-        if self._stored.resumes > MAX_RESUMES:
+        if self.resumes > MAX_RESUMES:
             raise Halt(GAVE_UP)
-        if self._stored.resumes and self.journal.entries:
+        if self.resumes and self.journal.entries:
             self.journal.record(Remarked("Resumed from the stored transcript."))
         job = Job(
             self._compose,
@@ -166,7 +166,10 @@ class TurnRun:
         await self.journal.commit(commit)
         self.live.settle(outcome.reply if turn or status is Status.STOPPED else "")
         for observer in self._hooks.observers:
-            observer(outcome, list(self.journal.entries))
+            try:
+                observer(outcome, list(self.journal.entries))
+            except Exception:  # the turn has ended, and must not be ended a second time as a failure
+                log.exception("An observer of the turn %s failed", self.id)
         return outcome
 
     def _carry_over(self, tx: Transaction, turn: Turn | None) -> None:

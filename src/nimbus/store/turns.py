@@ -88,6 +88,13 @@ def queue(db: Reader, person: int, chat: str, lane: Lane, limit: int) -> list[St
     return [_stored(row) for row in db.all(sql, person, chat, lane, limit)]
 
 
+def first_open(db: Reader, person: int, chat: str, lane: Lane) -> str | None:
+    sql = """SELECT min(id) FROM turns INDEXED BY turns_open
+             WHERE state = 'open' AND person = ? AND chat = ? AND lane = ?"""
+    turn: str | None = db.value(sql, person, chat, lane)
+    return turn
+
+
 def count_open(db: Reader, person: int, chat: str) -> int:
     sql = "SELECT count(*) FROM turns INDEXED BY turns_open WHERE state = 'open' AND person = ? AND chat = ?"
     return int(db.value(sql, person, chat))
