@@ -7,6 +7,9 @@ from itertools import islice
 from .measuring import Report, cpu_seconds, database, fresh_rig, p95, resident_mb, sentences, timed
 
 MANY = 100_000
+INSERT = (
+    "INSERT INTO messages (person, chat, turn, kind, role, at, text) VALUES (1, ?, 'm0', 'message', ?, 1, ?)"
+)
 
 
 def recall(report):
@@ -46,10 +49,7 @@ def long_chat(report):
                     (str(count), ("user", "assistant")[n % 2], text)
                     for n, text in enumerate(islice(sentences(3), count))
                 )
-                db.executemany(
-                    "INSERT INTO messages (person, chat, turn, kind, role, at, text) VALUES (1, ?, 'm0', 'message', ?, 1, ?)",
-                    rows,
-                )
+                db.executemany(INSERT, rows)
         for _ in range(30):
             for count, spent in costs.items():
                 with database(nimbus) as db:

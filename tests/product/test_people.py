@@ -51,7 +51,7 @@ def owners_view(nimbus):
     paths = [
         "memories",
         "scratchpad",
-        "files",
+        "files?project=p",
         "loops",
         "jobs",
         "approvals",

@@ -81,6 +81,7 @@ class Service:
                 assistant.inbox.resume()
             self._home.announce(url, token)
             gc.freeze()  # what exists now lives as long as the process, so no collection need visit it
+            gc.enable()
             ready(f"{url}/#token={site.keys.ticket()}")
             await self._stop.wait()
             await self._wind_down(assistant, tasks)

@@ -43,11 +43,11 @@ def workers(assistant: Assistant, presence: Presence) -> dict[str, Worker]:
     if presence is Presence.SERVICE:
         from nimbus.routines.nightly import Nightly
 
+        found |= {name: channel.run for name, channel in assistant.outbox.channels.items()}
         found |= {
             "nightly": Nightly(parts, assistant.inbox, assistant.recall).run,
             "outbox": assistant.outbox.run,
         }
-        found |= {name: channel.run for name, channel in assistant.outbox.channels.items()}
     return found
 
 

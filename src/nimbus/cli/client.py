@@ -1,5 +1,6 @@
 """Reaches the home's assistant: the running server, or else one inside this process."""
 
+import gc
 import json
 import os
 import time
@@ -81,6 +82,7 @@ def connect(*, local: bool = False, attended: bool = False) -> Iterator[Client]:
             if time.monotonic() > deadline:
                 raise Unavailable(f"Another Nimbus holds {home.path} and does not answer.")
             time.sleep(0.05)
+        gc.enable()
         stack.callback(client.close)
         yield client
 

@@ -1,5 +1,7 @@
 """The `nimbus` command. A subcommand's module is imported only when it runs."""
 
+import gc
+import os
 import sys
 from importlib import import_module
 
@@ -54,6 +56,8 @@ def nimbus(context: click.Context) -> None:
 
 
 def main() -> None:
+    gc.disable()  # starting makes many objects and no garbage; it is on again once the assistant is reached
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every installed package's metadata
     try:
         nimbus(prog_name="nimbus")
     except (Refused, OSError) as why:

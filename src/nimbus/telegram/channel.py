@@ -1,21 +1,23 @@
 """Telegram as a channel. It follows the settings, so a new token needs no restart."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from nimbus.core.errors import Unavailable
+from nimbus.core.settings.telegram import TelegramSettings
 from nimbus.core.transcript import Json
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.outbox import Progress
 from nimbus.store.deliveries import Delivery
-from nimbus.telegram import roster
-from nimbus.telegram.bot_api import BotApi
-from nimbus.telegram.drafts import Drafts
-from nimbus.telegram.poller import Poller
-from nimbus.telegram.sender import Sender
+from nimbus.tools.output import TELEGRAM
+
+if TYPE_CHECKING:
+    from nimbus.telegram.poller import Poller
+    from nimbus.telegram.sender import Sender
 
 
 class Telegram:
-    name = roster.CHANNEL
+    name = TELEGRAM
     rules = (
         "It is read on a phone: be brief, and use no tables. Do not also send the reply with reply.telegram."
     )
@@ -38,25 +40,28 @@ class Telegram:
     async def run(self) -> None:
         while True:
             settings = self._config.settings.telegram
-            if not (token := settings.token.get_secret_value()):
-                await self._until_changed()
-                continue
-            await self._assistant.parts.db.write(lambda tx: roster.follow(tx, settings))  # noqa: B023
-            api = BotApi(settings.api_url, token)
-            try:
-                self._poller, self._sender = Poller(self._assistant, api), Sender(self._assistant, api)
-                async with asyncio.TaskGroup() as group:
-                    drafts = Drafts(self._assistant.parts, self._sender)
-                    tasks = [group.create_task(self._poller.run()), group.create_task(drafts.run())]
-                    await self._until_changed()
-                    for task in tasks:
-                        task.cancel()
-            finally:
-                self._poller = self._sender = None
-                await api.close()
+            await (self._connect if settings.token.get_secret_value() else self._until_changed)(settings)
 
-    async def _until_changed(self) -> None:
-        before = self._config.settings.telegram
+    async def _connect(self, settings: TelegramSettings) -> None:
+        from nimbus.telegram import bot_api, drafts, poller, roster, sender
+
+        self._sender = sender.Sender(
+            self._assistant, api := bot_api.BotApi(settings.api_url, settings.token.get_secret_value())
+        )
+        self._poller = poller.Poller(self._assistant, api)
+        try:
+            await self._assistant.parts.db.write(lambda tx: roster.follow(tx, settings))
+            async with asyncio.TaskGroup() as group:
+                works = (self._poller.run(), drafts.Drafts(self._assistant.parts, self._sender).run())
+                tasks = [group.create_task(work) for work in works]
+                await self._until_changed(settings)
+                for task in tasks:
+                    task.cancel()
+        finally:
+            self._poller = self._sender = None
+            await api.close()
+
+    async def _until_changed(self, before: TelegramSettings) -> None:
         while self._config.settings.telegram == before:
             await self._changed.wait()
             self._changed.clear()

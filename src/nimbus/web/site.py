@@ -6,7 +6,6 @@ from functools import cached_property
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import compile_path
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from nimbus.core.errors import Forbidden, NotFound, Refused
@@ -60,7 +59,10 @@ class Site:
 
     @cached_property
     def _patterns(self) -> list[tuple[Route, re.Pattern[str]]]:
-        return [(route, compile_path(route.path)[0]) for route in ROUTES]
+        def group(name: re.Match[str]) -> str:
+            return f"(?P<{name[1]}>{'.+' if name[2] else '[^/]+'})"
+
+        return [(route, re.compile(re.sub(r"{(\w+)(:path)?}", group, route.path))) for route in ROUTES]
 
     def _matching(self, request: Request) -> Route | None:
         for route, pattern in self._patterns:

@@ -1,6 +1,6 @@
 """The settings, which are config.toml."""
 
-from pydantic import ConfigDict, RootModel
+from pydantic import ConfigDict
 
 from nimbus.core.people import Role
 from nimbus.core.settings.providers import FallbackRule
@@ -9,8 +9,8 @@ from nimbus.prompt.directive import DEFAULT_DIRECTIVE
 from nimbus.web.routes import Body, Call, route
 
 
-class Patch(RootModel[Json]):
-    model_config = ConfigDict(defer_build=True)
+class Patch(Body):
+    model_config = ConfigDict(extra="allow")
 
 
 class Rules(Body):
@@ -26,7 +26,7 @@ async def read(call: Call) -> Json:
 @route("POST", "/api/orch", Role.ADMIN)
 async def change(call: Call, body: Patch) -> Json:
     """Merge these into the settings; null removes a key. They apply from the next turn."""
-    call.parts.config.change(body.root)
+    call.parts.config.change(body.model_extra or {})
     call.assistant.hub.follow_settings()
     await call.db.write(lambda tx: tx.topics.update(("vectors", "routines", "traces")))
     return await read(call)
