@@ -26,7 +26,12 @@ def chromium():
 
 class App:
     def __init__(self, browser, **options):
-        usual = {"viewport": DESKTOP, "locale": "en-GB", "timezone_id": "Europe/Paris", "reduced_motion": "reduce"}
+        usual = {
+            "viewport": DESKTOP,
+            "locale": "en-GB",
+            "timezone_id": "Europe/Paris",
+            "reduced_motion": "reduce",
+        }
         self.page = browser.new_context(**usual | options).new_page()
         self.errors, self.requests, self.url = [], [], ""
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))

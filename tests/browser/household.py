@@ -18,7 +18,9 @@ REPLY = """Take the **09:40 from Quiberon**. It misses the early start that Ana 
 
 I saved the plan as `trip/saturday.md`."""
 CODE = 'This sorts them by date:\n\n```python\nfrom pathlib import Path\n\nfor photo in sorted(Path("photos").glob("*.jpg")):\n    print(photo.name, photo.stat().st_size)  # bytes\n```'  # noqa: E501
-SKILL = "---\nname: weekly-review\ndescription: Use when asked to review the week.\n---\n\nList what was done.\n"
+SKILL = (
+    "---\nname: weekly-review\ndescription: Use when asked to review the week.\n---\n\nList what was done.\n"
+)
 MEMORIES = [
     "Ana dislikes early starts on a Saturday.",
     "We take both bikes on the ferry whenever we can.",
@@ -34,9 +36,11 @@ def spawn(task, name):
 def _script(rig):
     first, second = rig["anthropic"], rig["openai"]
     read = Call(("files.read", {"project": "trip", "name": "timetable.md"}))
-    save = Call(("files.save", {"project": "trip", "name": "saturday.md", "text": "# Saturday\n\n09:40"}))
+    save = Call(("artifact.save", {"project": "trip", "name": "saturday.md", "text": "# Saturday\n\n09:40"}))
     first.on("Rename", Finish(CODE, ask="Shall I also group them by month?"))
-    first.on("Compare", Finish("I have started on it.", session_ops=[spawn("Compare three heat pumps.", "pumps")]))
+    first.on(
+        "Compare", Finish("I have started on it.", session_ops=[spawn("Compare three heat pumps.", "pumps")])
+    )
     first.on(lambda r: not r.is_head and "heat pumps" in r.text, Say("The **second** is the quietest."))
     first.on("[FRESH RESULTS]", Finish("The second pump is the quietest, and no dearer."))
     first.on("Book", Call(("ledger.append", {"entry": "dentist, Tuesday 14:00"})), Finish("Booked."))
@@ -64,7 +68,11 @@ def furnish(rig):
     nimbus.say("Rename my holiday photos by date", "photos")
     nimbus.say("Compare heat pumps for the house", "pumps")
     wait_for(lambda: nimbus.replies("quietest", "pumps"), "the sub-agent's report")
-    routine = {"name": "Morning briefing", "prompt": "Give me the weather and what is due.", "chat": "Briefings"}
+    routine = {
+        "name": "Morning briefing",
+        "prompt": "Give me the weather and what is due.",
+        "chat": "Briefings",
+    }
     made = send("POST", "/api/loops", routine | {"schedule": {"kind": "daily", "at": "07:30"}})
     send("POST", f"/api/loops/{made['id']}/run?wait=true", "")
     nimbus.say("Book the dentist for Tuesday", "dentist")

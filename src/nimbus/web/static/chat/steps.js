@@ -55,7 +55,7 @@ function Thinking({ step, active }) {
 
 /** @param {{ step: Step }} props */
 function SubAgent({ step }) {
-  const summary = html`<${Icon} name="bot" /><span class="step-name">${step.name}</span><span class="hint clip">${step.text}</span>`;
+  const summary = html`<${Icon} name="bot" /><span class="step-name">Sub-agent</span><span class="hint clip">${step.text}</span>`;
   return html`<${Fold} summary=${summary}>
     <${RowText} title="Report" row=${step} /><a href="#/agents">All sub-agents</a>
   <//>`;

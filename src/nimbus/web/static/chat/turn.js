@@ -38,7 +38,7 @@ function Chip({ outcome: { served_by: by, tool_calls: calls, usage }, href, open
   const cost = dotted(
     calls && plural(calls, "tool call"),
     `${compact(usage.input_tokens + usage.output_tokens)} tokens`,
-    usage.dollars !== null && dollars(usage.dollars),
+    dollars(usage.dollars),
   );
   return html`<a class="chip" href=${href} aria-current=${open || undefined} title="Open Turn anatomy">
     <${Icon} name="scan-search" /><span class="unseen">Turn anatomy: </span>

@@ -1,0 +1,217 @@
+import sqlite3
+from contextlib import closing
+
+from kit import Call, Fail, Finish, Slow, wait_for
+from playwright.sync_api import expect
+
+LONG = "The first words arrive early. " + "More follow. " * 30 + "The end."
+APPEND = Call(("ledger.append", {"entry": "dentist"}))
+
+
+def test_a_turn_streams_and_survives_a_reload(app, rig, held):
+    answer = Slow(Finish(LONG), before_end=1)
+    rig["anthropic"].on("Q1", Call(("files.list", {})), answer)
+    page = app.open(rig.start("anthropic"))
+    app.field("Message").fill("Q1")
+    page.keyboard.press("Enter")
+    for _ in ("as it happens", "after a reload"):
+        app.sees("The first words arrive early.")
+        app.sees("files.list")
+        expect(page.locator(".turn")).to_have_attribute("aria-busy", "true")
+        app.field("Message").fill("half a thought")
+        page.reload()
+    expect(app.field("Message")).to_have_value("half a thought")
+    held.set()
+    expect(page.locator(".chip")).to_contain_text("anthropic claude-sonnet-5-61 tool call")
+    expect(page.locator(".prose")).to_have_text(LONG)
+    expect(page.locator(".step-name")).to_have_text(["Thought", "files.list", "Thought"])
+    assert len(rig["anthropic"].turns()) == 2
+
+
+def test_a_turn_outlives_the_connection_and_the_server(app, rig, held):
+    rig["custom"].on("Q1", Slow(Finish(LONG), before_end=1))
+    page = app.open(nimbus := rig.start("custom"))
+    app.say("Q1")
+    app.sees("The first words")
+    nimbus.kill()
+    app.sees("Connection lost")
+    held.set()
+    nimbus.start()
+    expect(page.locator(".chip")).to_be_visible()
+    expect(page.locator(".prose")).to_have_text(LONG)
+    app.forgive("net::ERR_")
+
+
+def test_stop_and_retry(app, rig, held):
+    rig["custom"].on("Q1", Slow(Finish(LONG), before_end=1))
+    page = app.open(rig.start("custom"))
+    app.say("Q1")
+    app.sees("The first words")
+    app.press("Stop")
+    app.sees("stopped")
+    held.set()
+    app.press("Retry")
+    expect(page.locator(".chip")).to_have_count(2)
+    expect(page.locator(".prose").last).to_have_text(LONG)
+
+
+def test_a_failover_is_told_and_a_failure_is_shown(app, rig):
+    rig["anthropic"].on("", Fail("quota"))
+    rig["openai"].on("Q1", Finish("Second choice here.", ask="Anything else?"))
+    rig["openai"].on("Q2", Fail("auth"))
+    page = app.open(rig.start("anthropic", "openai"))
+    app.say("Q1")
+    app.sees("Switching to openai")
+    app.sees("served by openai gpt-6.2-sol")
+    expect(page.locator(".ask")).to_have_text("Anything else?")
+    app.say("Q2")
+    expect(page.get_by_role("alert")).to_contain_text("openai")
+    app.go("providers")
+    app.sees("cooling down")
+
+
+def test_an_approval_is_answered_in_place(app, rig):
+    rig["custom"].on("", APPEND, lambda request: Finish(request.results[0]))
+    page = app.open(rig.start("custom", ledger="writes"))
+    app.say("Q1")
+    expect(page.get_by_role("group", name="Approval of ledger.append")).to_contain_text("dentist")
+    app.press("Refuse")
+    app.fill({"Reason": "Not that day."})
+    app.submit("Refuse")
+    expect(page.locator(".prose")).to_contain_text("Not that day.")
+    assert rig.booked() == []
+
+    app.say("Q2")
+    app.press("Always allow")
+    expect(page.locator(".prose").nth(1)).to_contain_text("booked dentist")
+    assert rig.booked() == ["dentist"]
+    app.go("tools")
+    app.press("Ask again")
+    expect(page.get_by_text("always allowed")).to_have_count(0)
+
+
+def test_hostile_text_is_shown_and_never_run(app, rig):
+    elsewhere = rig["openai"].url  # another origin, on a server of the test's own
+    tag = '<img src=x onerror="window.broken=1">'
+    pieces = [
+        "<script>window.broken=1</script>", tag, f'<iframe src="{elsewhere}"></iframe>',
+        "<style>body{display:none}</style>", "[a](javascript:window.broken=1)", "[b](jav&#x61;script:window.broken=1)",
+        "[c](data:text/html,x)", "![d](/api/session)", f"![chart]({elsewhere}/leak.png)", f"```html\n{tag}\n```",
+        f"| {tag} |\n|---|\n| x |", ">" * 3000 + " deep",
+    ]  # fmt: skip
+    rig["custom"].on("Q1", Call(("files.search", {"query": tag})), Finish("\n\n".join(pieces[:-1])))
+    rig["custom"].on("Q2", Finish(pieces[-1]))
+    page = app.open(rig.start("custom"))
+    page.locator("[type=file]").set_input_files(
+        {"name": f"{tag}.txt", "mimeType": "text/plain", "buffer": b"x"}
+    )
+    app.say(f"Q1 {tag}")
+    app.sees("<script>window.broken=1</script>")
+    page.get_by_text("files.search").click()
+    app.sees("Result")
+    expect(page.locator("main :is(script, img, iframe, style)")).to_have_count(0)
+    expect(page.locator(".prose a")).to_have_count(1)
+    expect(page.get_by_role("link", name="chart")).to_have_attribute("href", f"{elsewhere}/leak.png")
+    app.say("Q2")
+    expect(page.locator(".chip")).to_have_count(2)
+    assert page.evaluate("window.broken") is None
+
+
+def test_pasted_and_dropped_files_reach_the_model(app, rig):
+    page = app.open(rig.start("custom"))
+    carry = """name => {
+        const data = new DataTransfer();
+        data.items.add(new File([`inside ${name}`], name));
+        const event = name.startsWith("pasted")
+            ? new ClipboardEvent("paste", { clipboardData: data })
+            : new DragEvent("drop", { dataTransfer: data, bubbles: true });
+        document.querySelector("textarea").dispatchEvent(event);
+    }"""
+    for name in ("pasted.txt", "dropped.txt"):
+        page.evaluate(carry, name)
+        app.sees(name)
+    app.say("Q1")
+    expect(page.locator(".chip")).to_be_visible()
+    expect(page.locator(".said .file-chip")).to_have_count(2)
+    assert all(f"inside {name}.txt" in rig["custom"].turns()[0].user for name in ("pasted", "dropped"))
+
+
+def test_a_spoken_message_is_answered_aloud(app, rig):
+    rig["custom"].on("what time", Finish("Noon."))
+    page = app.page
+    page.route("**/api/voice", lambda route: route.fulfill(json={"transcribe": True, "speak": True}))
+    page.route("**/api/voice/transcribe", lambda route: route.fulfill(json={"text": "what time is it"}))
+    app.open(rig.start("custom", voice={"tts": "espeak"}))
+    app.press("Speak a message")
+    with page.expect_response("**/api/voice/speak") as spoken:
+        app.press("Listening. Press to send")
+    assert spoken.value.request.post_data_json == {"text": "Noon."}
+    assert spoken.value.ok
+
+
+def test_chats_are_searched_renamed_exported_and_deleted(app, rig):
+    nimbus = rig.start("custom")
+    nimbus.say("Plans", "plans")
+    nimbus.say("The ferry leaves early", "plans")
+    page = app.open(nimbus)
+    page.keyboard.press("Control+k")
+    page.get_by_role("searchbox").fill("ferry")
+    app.check_access()
+    page.get_by_role("link", name="leaves early").click()
+    expect(page.locator(".found")).to_contain_text("The ferry leaves early")
+    app.choose("Actions for this chat", "Rename")
+    app.fill({"Title": "Trip"})
+    app.submit()
+    expect(page.locator("h1")).to_have_text("Trip")
+    with page.expect_download() as download:
+        app.choose("Actions for this chat", "Export as Markdown")
+    assert "The ferry leaves early" in download.value.path().read_text()
+    app.choose("Actions for this chat", "Delete")
+    app.submit("Delete")
+    app.sees("Your chats will be listed here.")
+
+
+def test_a_chat_can_have_its_own_model(app, rig):
+    page = app.open(rig.start("anthropic", "openai"))
+    page.get_by_role("button", name="Model:").click()
+    page.get_by_role("combobox").select_option("openai/gpt-6-luna")
+    app.submit()
+    app.sees("This chat now uses")
+    app.say("Q1")
+    expect(page.locator(".chip")).to_contain_text("gpt-6-luna")
+    expect(page.locator("h1")).to_have_text("Q1")
+
+
+def test_a_telegram_turn_and_its_light_appear_live(app, rig):
+    rig["custom"].on("Q1", Finish("Lit.", device=[{"type": "led", "mode": "rainbow"}]))
+    page = app.open(rig.start("custom", telegram=rig.bot.settings(admins=[101])), "chat/telegram:101")
+    rig.bot.say(101, "Q1")
+    expect(page.locator(".prose")).to_have_text("Lit.")
+    expect(page.get_by_role("img", name="light: rainbow")).to_be_visible()
+
+
+def test_a_chat_of_ten_thousand_messages_opens_with_one_page(app, rig):
+    nimbus = rig.start("custom")
+    nimbus.say("The oldest message")
+    rows = [(n, f"m{n - n % 2:08x}", ("user", "assistant")[n % 2], f"line {n}") for n in range(100, 10_100)]
+    with closing(sqlite3.connect(nimbus.home / "nimbus.db", timeout=30)) as db, db:
+        db.executemany(
+            "INSERT INTO messages (id, turn, role, text, person, chat, kind, aside, at, data)"
+            " VALUES (?, ?, ?, ?, 1, 'main', 'message', 0, 1, '{}')",
+            rows,
+        )
+    page = app.open(nimbus, "chat/main")
+    expect(page.get_by_text("line 10099")).to_be_in_viewport()
+    expect(page.locator(".turn")).to_have_count(30)
+    assert not [url for url in app.requests if "before=m" in url]
+
+    page.locator(".transcript").press("Home")
+    wait_for(page.get_by_label("Go to the latest message").is_visible, "the scroll")
+    app.press("Show earlier messages")
+    expect(page.locator(".turn")).to_have_count(60)
+    expect(page.get_by_text("line 10040")).to_be_in_viewport()
+
+    app.go(f"chat/main?at=m{5000:08x}")
+    expect(page.get_by_text("line 5000")).to_be_in_viewport()
+    app.press("Go to the latest message")
+    expect(page.get_by_text("line 10099")).to_be_in_viewport()
