@@ -75,7 +75,7 @@ def sub_agents(scenario, world):
     for key, outcome in scenario.told.items():
         for task in tasks(key, world.scripts[key]):
             refused = started[task] == 0 and len(jobs) >= 6  # joined messages can pass a turn's limit
-            if started[task] != outcome.reply.startswith("Done:") and not refused:
+            if started[task] != (outcome.status is Status.OK and "ask-" in outcome.reply) and not refused:
                 yield f"the sub-agent {task} was started {started[task]} times"
     for name, job in jobs:
         sql = "SELECT json_extract(outcome, '$.status') FROM turns WHERE id = ?"

@@ -23,6 +23,7 @@ async def test_a_write_cut_by_a_crash_is_reported_as_unknown_and_not_run_again(w
     await crash(world, "after tool")
     assert (await world.outcome(turn)).status is Status.OK
     assert len(world.booked) == 1 and world.asked[-1].request.results == [UNKNOWN]
+    assert len(world.rows("SELECT * FROM messages WHERE kind = 'tool_call'")) == 1
 
 
 @simulated
