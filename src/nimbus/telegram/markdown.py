@@ -1,6 +1,7 @@
 """Markdown as plain text with styled spans. Nothing is escaped, so no reply can fail to parse."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -153,7 +154,9 @@ class _Page:
     def _style(self, kind: str, start: int, detail: str = "") -> None:
         """Style the text from `start` on. Emphasis goes around code, which it may not cover."""
         if kind in _STYLES.values():
-            for code in [s for s in self.spans if s.type == "code" and s.start >= start]:
+            # Spans are in the order that they closed, so a long reply is not searched from its start.
+            inside = self.spans[bisect_right(self.spans, start, key=lambda span: span.end) :]
+            for code in (span for span in inside if span.type == "code"):
                 self._add(Span(kind, start, code.start))
                 start = code.end
         self._add(Span(kind, start, len(self.text), detail))
