@@ -1,0 +1,33 @@
+from itertools import count
+
+import pytest
+
+from simulation.faults import Faults
+from simulation.scenario import simulate
+
+BUSY_SEED = 13  # with no faults, its story has an approval and a hosted sub-agent
+POINTS = {
+    f"{when} {what}" for when in ("before", "after") for what in ("commit", "request", "tool", "delivery")
+}
+
+
+@pytest.mark.parametrize("first", range(0, 200, 25))
+def test_every_promise_holds_under_random_faults(first):
+    broken = {seed: found for seed in range(first, first + 25) if (found := simulate(seed)[1])}
+    assert not broken, "Replay one with: python -m tests.simulation --seeds 1 --first SEED"
+
+
+def test_every_promise_holds_whichever_point_the_crash_falls_on():
+    calm, _ = simulate(BUSY_SEED, Faults())
+    assert set(calm.points) == POINTS and calm.hosted and calm.approved
+    for place, point in enumerate(calm.points):
+        faults, passed = Faults(), count()
+        faults.crashes = lambda name, place=place, passed=passed: next(passed) == place
+        world, broken = simulate(BUSY_SEED, faults)
+        assert world.deaths[0] == point and not broken, place
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_seed_always_tells_the_same_story(seed):
+    (one, _), (other, _) = simulate(seed), simulate(seed)
+    assert (one.story, one.points, one.sent) == (other.story, other.points, other.sent)
