@@ -209,13 +209,11 @@ class Database:
         try:
             with write.tx.savepoint():
                 write.value = write.work(write.tx)
-        except Spoiled as spoiled:
-            why = spoiled.args[0]
+        except (Spoiled, Exception) as raised:
+            why = raised.args[0] if isinstance(raised, Spoiled) else raised
             if not self._writing.in_transaction:
                 raise why if isinstance(why, sqlite3.Error) else sqlite3.OperationalError(str(why)) from why
-            write.error = storage_error(why, self.path)
-        except Exception as why:
-            write.error = why
+            write.error = why if why is raised else storage_error(why, self.path)
 
     def _announce(self, batch: list[Write]) -> None:
         for write in batch:
