@@ -197,3 +197,14 @@ def test_spend_is_reported_by_day_model_and_chat(rig):
         and turn["usage"]["dollars"] > 0
     )
     assert "anthropic/claude-sonnet-4-6" in nimbus.cli("usage", "--by", "model").stdout
+
+
+def test_a_llama_server_without_a_tool_template_gets_its_tools_in_the_prompt(rig):
+    properties = {
+        "chat_template_caps": {"supports_tools": False},
+        "default_generation_settings": {"n_ctx": 4096},
+    }
+    rig["custom"].also = lambda http, route: route == "/props" and not http.send(200, properties)
+    assert rig.start("custom").say("Q1")["status"] == "ok"
+    (request,) = rig["custom"].turns()
+    assert not request.tools and "calls" in request.schema["properties"] and "files.read(" in request.system

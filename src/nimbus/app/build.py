@@ -33,6 +33,7 @@ from nimbus.providers.catalog import Catalog
 from nimbus.providers.cooldown import Cooldowns
 from nimbus.providers.local.runtime import LocalRuntime
 from nimbus.providers.media import HostedEmbedder, Media
+from nimbus.providers.own_server import OwnServers
 from nimbus.providers.router import Router
 from nimbus.providers.speech import Speech
 from nimbus.providers.transport import Transport
@@ -102,7 +103,7 @@ def _parts(home: Path, config: Config, db: Database, clock: Clock, transport: Tr
         clock,
         bus,
         transport,
-        Router(config, Catalog(config, db, clock, transport)),
+        Router(config, Catalog(config, db, clock, transport), OwnServers(clock, transport)),
         Cooldowns(clock),
         Budgets(config, db, clock),
         Registry(config.secrets),

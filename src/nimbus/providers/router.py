@@ -10,14 +10,15 @@ from nimbus.core.settings.providers import FallbackRule, ProviderSettings
 from nimbus.providers.catalog import Catalog
 from nimbus.providers.defaults import IF_UNLISTED, UPSTREAMS, known
 from nimbus.providers.hosts import make_host
+from nimbus.providers.own_server import OwnServers
 from nimbus.store.config_file import Config
 
 Preparer = Callable[[Host], Awaitable[Host]]
 
 
 class Router:
-    def __init__(self, config: Config, catalog: Catalog) -> None:
-        self._config, self.catalog = config, catalog
+    def __init__(self, config: Config, catalog: Catalog, own_servers: OwnServers) -> None:
+        self._config, self.catalog, self._own_servers = config, catalog, own_servers
         self.preparers: dict[str, Preparer] = {}
         self._hosts: dict[tuple[str, bool], Host | None] = {}
         self._made_for: tuple[Settings, int] | None = None
@@ -77,7 +78,10 @@ class Router:
         regional = len(known(host.provider).origins) > 1 and not self.catalog.of(host.provider).at
         if (regional and not self._config.settings.providers[host.provider].base_url) or not host.model:
             await self.catalog.refresh()  # once: without it there is no address, or no model, to ask
-            return self.host(str(host).rstrip("/")) or host
+            host = self.host(str(host).rstrip("/")) or host
+        if host.self_hosted:
+            section = self._config.settings.providers.get(host.provider)
+            return await self._own_servers.adjusted(host, bool(section and section.context_tokens))
         return host
 
     def _make(self, settings: Settings, target: str, subagent: bool) -> Host | None:

@@ -13,7 +13,7 @@ from nimbus.providers.local import choices
 from nimbus.providers.local.choices import CHOICES, RECOMMENDED, SMALL, Choice
 
 RETRY_SECONDS = 24 * 3600
-WEAK = f"{SMALL.name} is a weak model: expect mistakes."
+WEAK = f"{SMALL.name} is a weak model: it is given no tools, and makes mistakes."
 NOT_INSTALLED = (
     "The local model's runtime is not installed. "
     "In a clone of Nimbus, start with ./run, or run: pip install '.[local]'"
@@ -28,6 +28,11 @@ class Model:
     name: str
     path: Path
     warning: str = ""
+
+    @property
+    def is_weak(self) -> bool:
+        """Offered tools, it calls them at random and then answers their errors instead of the question."""
+        return self.name == SMALL.name
 
 
 def runtime_is_installed() -> bool:

@@ -52,7 +52,9 @@ class LocalRuntime:
             url=running.url,
             key=running.key,
             context_tokens=min(running.context_tokens, host.context_tokens),
-            modes=((Mode.TOOLS,) if running.takes_tools else ()) + (Mode.INLINE, Mode.SCHEMA),
+            modes=(Mode.SCHEMA,)
+            if model.is_weak
+            else (*[Mode.TOOLS] * running.takes_tools, Mode.INLINE, Mode.SCHEMA),
             self_hosted=True,
             vision=False,
             warning=model.warning,

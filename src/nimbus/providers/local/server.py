@@ -11,7 +11,10 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 
+import psutil
+
 PROMPT_CACHE_MIB = 256
+TEMPERATURE = 0.3  # at the default of 0.8, a small model wanders
 
 
 def main() -> None:
@@ -21,6 +24,8 @@ def main() -> None:
     params = xllamacpp.CommonParams()
     params.model.path = order["path"]
     params.n_ctx = order["context_tokens"]
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.sampling.temp = TEMPERATURE
     params.api_keys = [order["key"]]
     params.cache_ram_mib = PROMPT_CACHE_MIB
     params.ui, params.endpoint_slots, params.verbosity = False, False, 1
@@ -34,6 +39,12 @@ def main() -> None:
     print(json.dumps(ready), flush=True)
     sys.stdin.read()
     os._exit(0)  # an orderly exit would first finish the answer being written
+
+
+def _threads() -> int:
+    """All cores but one. The threads spin while they wait for each other, so one that is held up stalls all."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(min(psutil.cpu_count(logical=False) or allowed, allowed) - 1, 1)
 
 
 def _properties(address: str, key: str) -> Any:

@@ -1,0 +1,68 @@
+"""Real models on this machine's CPU. The set-up step fetches them."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from nimbus.providers.local.choices import SMALL
+from nimbus.providers.local.models import on_disk
+
+TOOLS = Path(__file__).parents[2] / ".tools"
+pytestmark = [pytest.mark.model, pytest.mark.xdist_group("models")]
+
+
+def with_models(rig, **sections):
+    nimbus = rig.configure(web={"fetch": False}, **sections)
+    (nimbus.home / "models").symlink_to(TOOLS / "models")
+    nimbus.http.timeout = 900
+    return nimbus
+
+
+def choose(nimbus, model):
+    nimbus.start().http.post(
+        "/api/orch", json={"providers": {"local": {"model": model, "context_tokens": 4096}}}
+    )
+    return nimbus
+
+
+def test_a_local_model_answers_and_its_turn_has_a_trace(rig):
+    nimbus = choose(with_models(rig), SMALL.name)
+    turn = nimbus.say("What is the capital of France?")
+    assert (turn["status"], turn["served_by"]["provider"]) == ("ok", "local") and "Paris" in turn["reply"]
+    assert (
+        "weak" in turn["notices"][0]
+        and '"reply"' in nimbus.cli("trace").stdout.partition("3. MODEL OUTPUT")[2]
+    )
+
+
+def test_a_model_with_no_tool_template_carries_calls_inside_the_schema(rig):
+    nimbus = choose(with_models(rig, turn={"max_rounds": 1}), str(on_disk(TOOLS / "models", SMALL)))
+    nimbus.say("List my files.")
+    steps = nimbus.get("/api/lastturn", format="json").json()["steps"]
+    assert steps[0]["mode"] == "inline" and any(step["kind"] == "answered" for step in steps)
+
+
+@pytest.mark.parametrize("voice", ["espeak", "piper"])
+def test_speech_makes_the_round_trip(rig, voice):
+    settings = {
+        "stt": "local",
+        "language": "en",
+        "tts": voice,
+        "piper_command": str(TOOLS / "piper/bin/piper"),
+    }
+    nimbus = with_models(rig, voice=settings).start()
+
+    def heard(audio, name):
+        return (
+            nimbus.http.post("/api/voice/transcribe", params={"name": name}, content=audio)
+            .json()["text"]
+            .lower()
+        )
+
+    said = subprocess.run(
+        ["espeak-ng", "-s", "140", "--stdout", "What is the weather today?"], capture_output=True, check=True
+    )
+    assert "weather today" in heard(said.stdout, "in.wav")
+    spoken = nimbus.http.post("/api/voice/speak", json={"text": "**Good morning.** It is a beautiful day."})
+    assert "good morning" in heard(spoken.content, "out.ogg")
