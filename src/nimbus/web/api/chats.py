@@ -42,6 +42,7 @@ async def history(call: Call, chat: ChatName, limit: Limit = 100, before: str | 
     )
     stored = turns.several(call.db.read, call.person, {row.turn for row in rows})
     return {
+        "chat": _public(chats.get(call.db.read, call.person, chat)),
         "messages": [row.public() for row in rows],
         "turns": {
             t.id: {"state": t.state, "trace": t.trace, "outcome": t.outcome and t.outcome.public()}
