@@ -1,0 +1,115 @@
+"""Writes docs/reference.md from the code. With --check, fails if the page is out of date."""
+
+import inspect
+import sys
+from pathlib import Path
+
+import click
+
+from nimbus.cli.main import nimbus
+from nimbus.core.hosts import Dialect
+from nimbus.core.people import Role
+from nimbus.providers.defaults import KNOWN, known
+from nimbus.providers.speech.hosted import DEFAULTS as SPEECH
+from nimbus.web import api  # noqa: F401 (importing it registers the routes)
+from nimbus.web.routes import ROUTES
+
+PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
+WIRES = {
+    Dialect.RESPONSES: "Responses",
+    Dialect.ANTHROPIC: "Messages",
+    Dialect.MISTRAL: "chat, Conversations",
+}
+SUB_AGENTS = {
+    Dialect.RESPONSES: "background job",
+    Dialect.ANTHROPIC: "managed agent",
+    Dialect.MISTRAL: "Conversations",
+}
+
+
+def table(head, rows):
+    return "\n".join(
+        "| " + " | ".join(cell or "–" for cell in row) + " |" for row in (head, ["---"] * len(head), *rows)
+    )
+
+
+def providers():
+    for name in (*KNOWN, "custom", "local"):
+        usual, speech = known(name), SPEECH.get(name)
+        models = (
+            usual.head,
+            usual.subagent,
+            usual.embedding,
+            usual.image,
+            speech and speech.stt_model,
+            speech and speech.tts_model,
+        )
+        wire, sub_agents = WIRES.get(usual.dialect, "chat"), SUB_AGENTS.get(usual.dialect, "own loop")
+        yield [
+            name,
+            wire,
+            sub_agents,
+            "yes" * usual.connectors,
+            *(model and f"`{model}`" for model in models),
+        ]
+
+
+def commands(group, context, path):
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        is_group = isinstance(command, click.Group)
+        if not is_group or command.invoke_without_command:
+            arguments = [] if is_group else command.collect_usage_pieces(context)[1:]
+            options = [
+                f"[{p.opts[0]}]" if not p.required else p.opts[0]
+                for p in command.params
+                if isinstance(p, click.Option)
+            ]
+            usage = " ".join([path, name, *arguments, *options]).replace("|", "\\|")
+            yield [f"`{usage}`", " ".join(command.help.split())]
+        if is_group:
+            yield from commands(command, context, f"{path} {name}")
+
+
+def routes():
+    for route in ROUTES:
+        role = "no token" if route.role is Role.UNKNOWN else route.role
+        yield [
+            f"`{route.method} {route.path.replace(':path', '')}`",
+            role,
+            " ".join(inspect.getdoc(route.handler).split()),
+        ]
+
+
+def page():
+    head = [
+        "Provider",
+        "Wire",
+        "Sub-agents",
+        "Connectors",
+        "Head",
+        "Sub-agent",
+        "Embedding",
+        "Image",
+        "Listens",
+        "Speaks",
+    ]
+    sections = [
+        "# Reference",
+        "`python scripts/reference.py` writes this page from the code.",
+        "## What each provider can do",
+        "The models are the defaults. A server of your own serves what its settings name.",
+        table(head, providers()),
+        "## Commands",
+        table(["Command", "Does"], commands(nimbus, click.Context(nimbus), "nimbus")),
+        "## Routes",
+        "`GET /api/openapi.json` has the parameters and bodies.",
+        table(["Route", "Lowest role", "Does"], routes()),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+if "--check" not in sys.argv:
+    PAGE.write_text(page(), "utf-8")
+elif PAGE.read_text("utf-8") != page():
+    sys.exit("docs/reference.md is out of date. Run: python scripts/reference.py")
