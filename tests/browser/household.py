@@ -50,8 +50,11 @@ def _script(rig):
     second.on(QUESTION, read, save, Finish(REPLY))
 
 
-def furnish(rig):
+def furnish(rig, watch=lambda request: None):
+    """Returns the product, and the id of a turn that failed over. `watch` sees each request first."""
     _script(rig)
+    for provider in rig.providers.values():
+        provider.on(watch)
     budget = {"anthropic": {"monthly_dollars": 20}, "openai": {"monthly_tokens": 50_000}}
     nimbus = rig.start("anthropic", "openai", ledger="writes", providers=budget, telegram=rig.bot.settings())
 

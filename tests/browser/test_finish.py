@@ -60,3 +60,14 @@ def test_it_can_be_installed(app, rig):
     assert not manifest["errors"]
     assert manifest["manifest"]["display"] == "kStandalone"
     assert all(page.request.get(icon["url"]).ok for icon in manifest["manifest"]["icons"])
+
+
+def test_the_sidebar_is_a_drawer_on_a_phone(app, rig):
+    app.page.set_viewport_size(PHONE)
+    page = app.open(rig.start("custom"))
+    for link in ("New chat", "Memory"):
+        app.press("Open the sidebar")
+        app.check_access()
+        page.get_by_role("link", name=link).click()
+        expect(page.get_by_role("navigation")).to_be_hidden()
+        expect(page.locator("h1")).to_have_text(link)

@@ -49,6 +49,18 @@ def test_a_provider_is_added_ordered_budgeted_and_removed(app, rig, nimbus):
     }
 
 
+def test_a_second_server_cannot_take_the_name_of_the_first(app, rig, nimbus):
+    page = app.open(nimbus, "providers")
+    page.get_by_role("button", name="Add a provider").click()
+    app.press("Own server")
+    app.fill({"Address": f"{rig['custom'].url}/v1"})
+    app.press("Connect")
+    expect(page.get_by_role("alert")).to_contain_text("already a provider called custom")
+    app.fill({"Name": "attic"})
+    app.submit("Connect")
+    assert settings(nimbus)["routing"]["priority"] == ["custom", "attic"]
+
+
 def test_a_fallback_rule_is_added_and_deleted(app, nimbus):
     page = app.open(nimbus, "providers")
     app.press("Add a rule")

@@ -3,17 +3,22 @@ import { api, explain, url } from "../lib/api.js";
 import { useEvents } from "../lib/events.js";
 import { useEffect, useRef, useState } from "../lib/html.js";
 
-/** @import { Row, StoredTurn } from "./types.js" */
-/** `past` is set when the rows are those around a search result, and the newest are not among them. */
-/** @typedef {{ rows: Row[], turns: Record<string, StoredTurn>, more: boolean, past?: boolean }} History */
+/** @import { Chat, Row, StoredTurn } from "./types.js" */
+
+/**
+ * `past` is set when the rows are those around a search result, and the newest are not among them.
+ * @typedef {{ chat: Chat, rows: Row[], turns: Record<string, StoredTurn>, more: boolean, past?: boolean }} History
+ */
 
 const PAGE = 60;
 const CHANGING_EVENTS = ["accepted", "started", "done", "message", "job"];
 
 /** @param {string} chat @returns {Promise<History>} */
 async function page(chat, before = "") {
-  const { messages, turns } = await api.get(url`/api/chats/${chat}/messages?limit=${PAGE}&before=${before}`);
-  return { rows: messages, turns, more: messages.length === PAGE };
+  const { messages, ...rest } = await api.get(
+    url`/api/chats/${chat}/messages?limit=${PAGE}&before=${before}`,
+  );
+  return { ...rest, rows: messages, more: messages.length === PAGE };
 }
 
 /** The page that has this turn in it. A turn's id is that of its first row. @param {string} chat @param {string} turn */
@@ -24,10 +29,10 @@ function pageAround(chat, turn) {
 
 /** @param {History} older @param {History} newer @returns {History} */
 const joined = (older, newer) => ({
+  ...newer,
   rows: [...older.rows.filter((row) => row.id < newer.rows[0].id), ...newer.rows],
   turns: { ...older.turns, ...newer.turns },
   more: older.more,
-  past: newer.past,
 });
 
 /** @param {string} chat @param {string | null} wanted a turn that must be among the rows */

@@ -27,11 +27,17 @@ export async function post(message, spoken = false) {
     wait: false,
     channel: spoken ? "voice" : "web",
   });
-  if (spoken) spokenTurns.add(turn);
+  if (!spoken) return;
+  const ended = live.value.get(turn)?.outcome; // its events can outrun this answer
+  if (ended?.status === "ok") readOut(ended);
+  else spokenTurns.add(turn);
 }
 
 /** @param {Outcome} outcome */
 export const saidIn = ({ reply, ask }) => `${reply}\n\n${ask}`.trim();
+
+/** @param {Outcome} outcome */
+const readOut = (outcome) => saidIn(outcome) && speak(saidIn(outcome)).catch(complain);
 
 /** @param {LiveTurn} turn @param {import("../lib/events.js").ServerEvent} event @returns {Partial<LiveTurn> | undefined} */
 function changes({ text, steps, notices }, event) {
@@ -88,6 +94,5 @@ onEvent((event) => {
   if (event.type !== "done" || event.status !== "ok") return;
   const wanted =
     spokenTurns.delete(event.turn) || (readAloud.value === "on" && route.value.parts[0] === event.chat);
-  const text = saidIn(/** @type {any} */ (event));
-  if (wanted && text) speak(text).catch(complain);
+  if (wanted) readOut(/** @type {any} */ (event));
 });

@@ -18,9 +18,9 @@ import { Greeting, Openings } from "./welcome.js";
 
 const loadAnatomy = () => import("../anatomy/panel.js");
 
-/** @param {{ chat: string, onSent: () => void }} props */
-function ChatBar({ chat, onSent }) {
-  const known = chats.use().list?.find(({ id }) => id === chat);
+/** @param {{ chat: string, stored?: import("./types.js").Chat, onSent: () => void }} props */
+function ChatBar({ chat, stored, onSent }) {
+  const known = chats.use().list?.find(({ id }) => id === chat) ?? stored; // the list has only recent chats
   const aloud = readAloud.use() === "on";
   function toggleAloud() {
     readAloud.set(aloud ? "off" : "on");
@@ -90,7 +90,7 @@ function Conversation({ chat, isNew, query }) {
 
   return html`<div class=${classes("chat-view", inspected && "inspecting")}>
     <div class="chat">
-      <${ChatBar} chat=${chat} onSent=${toLatest} />
+      <${ChatBar} chat=${chat} stored=${turns.length ? history?.chat : undefined} onSent=${toLatest} />
       <div class="transcript" hidden=${blank} ref=${box} onScroll=${onScroll} role="region" aria-label="Conversation" tabindex="0">
         <div class="turns">
           ${

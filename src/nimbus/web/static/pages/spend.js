@@ -80,7 +80,7 @@ export default function Spend() {
         ["Cost", dollars(sum(MEASURES.Dollars.of))],
         ["Tokens", compact(sum(MEASURES.Tokens.of))],
         [
-          "Input from cache",
+          "Cached input",
           `${Math.round((100 * sum((row) => row.cached_tokens)) / (sum((row) => row.input_tokens) || 1))}%`,
         ],
         ["Requests", number(sum((row) => row.requests))],

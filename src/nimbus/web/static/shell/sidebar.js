@@ -69,6 +69,9 @@ function ThemeMenu() {
   return html`<${Menu} label="Theme" icon=${themes[theme.use()]?.[1]} items=${items} />`;
 }
 
+/** Also for a link to where one already is, which changes no route. @param {{ target: Element }} event */
+const closeOnLink = ({ target }) => target.closest("a") && drawer.set(false);
+
 /** @param {KeyboardEvent} event */
 function shortcuts(event) {
   if (event.key === "Escape" && drawer.value) drawer.set(false);
@@ -102,7 +105,7 @@ export function Sidebar({ route }) {
   const settings = allowedPages().find((entry) => !entry.pinned);
   return html`
     ${out && html`<div class="scrim" onClick=${() => drawer.set(false)} />`}
-    <nav class="sidebar ${out ? "out" : ""}" aria-label="Main" tabindex="-1" ref=${box}>
+    <nav class="sidebar ${out ? "out" : ""}" aria-label="Main" tabindex="-1" ref=${box} onClick=${closeOnLink}>
       <div class="brand">
         <${StatusRing} size=${22} /><strong class="grow clip">${useAssistantName()}</strong>
         <${Button} class="narrow-only" icon="x" label="Close the sidebar" onClick=${() => drawer.set(false)} />

@@ -1,4 +1,5 @@
 import { classes, html, useId, useLayoutEffect, useRef } from "../lib/html.js";
+import { route } from "../lib/router.js";
 import { Store } from "../lib/store.js";
 import { Button } from "./button.js";
 import { Form } from "./form.js";
@@ -25,6 +26,8 @@ export function Dialog({ title, wide, onClose, children }) {
 }
 
 const opened = new Store(/** @type {{ id: symbol, view: Children }[]} */ ([]));
+
+route.watch(() => opened.set([]));
 
 /** Opens a dialog from an event handler. @param {(close: () => void) => Children} draw */
 export function openDialog(draw) {

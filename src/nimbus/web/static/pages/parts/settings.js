@@ -36,13 +36,19 @@ export async function changeSettings(patch) {
   await refreshSession(); // it carries the assistant's name, and whether a model is set up
 }
 
+/** So that a new secret replaces the mask, and is not added to it. @param {{ currentTarget: HTMLInputElement }} event */
+const selectAll = (event) => event.currentTarget.select();
+
 /** @param {Setting[]} fields @param {Section} current */
 export const settingFields = (fields, current) =>
   fields.map(({ type, ...field }) => {
     const value = current[field.name];
     if (type === "switch") return html`<div class="whole"><${Switch} ...${field} checked=${value} /></div>`;
     if (type === "list") return html`<${Field} rows="3" ...${field} value=${value?.join("\n")} />`;
-    const extra = { number: { step: "any", min: 0 }, password: { autocomplete: "new-password" } }[type ?? ""];
+    const extra = {
+      number: { step: "any", min: 0 },
+      password: { autocomplete: "new-password", onFocus: selectAll },
+    }[type ?? ""];
     return html`<${Field} type=${type} ...${extra} ...${field} value=${value} />`;
   });
 

@@ -30,10 +30,17 @@ export const filledIn = (values) => Object.fromEntries(Object.entries(values).fi
 export const verify = async (provider, settings) =>
   (await api.post("/api/providers/verify", { provider, settings })).models;
 
-/** @param {string} name @param {object} section */
+/** @param {string} name @param {Record<string, unknown>} section */
 export async function addProvider(name, section) {
-  /** @type {string[]} */
-  const priority = (await api.get("/api/orch")).routing.priority;
+  /** @type {{ providers: Record<string, { base_url: string }>, routing: { priority: string[] } }} */
+  const {
+    providers,
+    routing: { priority },
+  } = await api.get("/api/orch");
+  // Merging would send the old server's key to the new address.
+  if (!(name in KEYED) && name in providers && providers[name].base_url !== (section.base_url ?? "")) {
+    throw new Error(`There is already a provider called ${name}. Give this one another name.`);
+  }
   // A provider that a given priority list leaves out is never called.
   const unlisted = priority.length > 0 && !priority.some((target) => providerOf(target) === name);
   await changeSettings({
