@@ -4,10 +4,13 @@ import base64
 import io
 import json
 import sys
+from contextlib import closing
 
+import httpx2
 import pytest
 from kit import Call, Fail, Finish, wait_for
 from kit.loopback import Loopback
+from kit.remote_mcp import RemoteMcp
 from kit.scripts import run_tool
 from PIL import Image
 
@@ -161,11 +164,40 @@ def test_connectors_are_sent_and_named_in_the_input(rig):
 def test_mcp_servers_are_added_imported_and_removed_from_the_terminal(rig):
     (script := rig.folder / "many.py").write_text(MANY_TOOLS)
     (theirs := rig.folder / "theirs.json").write_text(
-        json.dumps({"mcpServers": {"gone": {"command": "no-such-program"}}})
+        json.dumps({"mcpServers": {"gône": {"command": "no-such-program"}}})
     )
     nimbus = rig.start()
-    assert "ready" in nimbus.cli("mcp", "add", "two", "--", sys.executable, str(script), "2").stdout
+    assert (
+        "ready"
+        in nimbus.cli("mcp", "add", "two", "--", sys.executable, script.name, "2", cwd=rig.folder).stdout
+    )
     assert "gone" in nimbus.cli("mcp", "import", str(theirs)).stdout
     wait_for(lambda: "no-such-program" in nimbus.cli("mcp", "list").stdout, "the broken server's state")
     nimbus.cli("mcp", "remove", "gone")
     assert [server["name"] for server in nimbus.get("/api/mcp").json()["servers"]] == ["two"]
+
+
+def test_a_server_runs_in_a_folder_of_its_own(rig):
+    nimbus = rig.start(mcp={"messy": {"command": ["touch", "litter"]}})
+    nimbus.get("/api/mcp", wait=True)
+    assert (nimbus.home / "mcp/work/messy/litter").exists()
+
+
+def test_signing_in_through_the_browser_brings_a_servers_tools(rig):
+    with closing(RemoteMcp(journal := rig.folder / "journal")) as remote:
+        remote.guarded = True
+        nimbus = rig.start("openai", mcp={"far": {"url": remote.url, "approval": "never"}})
+        assert "nimbus mcp sign-in far" in nimbus.cli("mcp", "list").stderr
+        page = nimbus.http.post("/api/mcp/far/sign-in").json()["url"]
+        back = httpx2.get(page, follow_redirects=True, trust_env=False)
+        assert back.text.startswith("Signed in to far")
+        assert httpx2.get(back.url, trust_env=False).status_code == 404
+        run_tool(nimbus, rig["openai"], "far.write", {"entry": "once"})
+        assert journal.read_text() == "once\n"
+
+
+def test_a_terminal_with_no_locale_keeps_accents(rig):
+    rig["openai"].on("Zoë", Finish("Café ☕"))
+    nimbus = rig.configure("openai", assistant={"name": "Nébula"})
+    nimbus.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert nimbus.cli("ask", stdin="I am Zoë").stdout == "Café ☕\n"

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import click
 
@@ -58,6 +59,10 @@ def nimbus(context: click.Context) -> None:
 def main() -> None:
     gc.disable()  # starting makes many objects and no garbage; it is on again once the assistant is reached
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every installed package's metadata
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors="replace"
+        )  # cron and Windows pipes may have no Unicode
     try:
         nimbus(prog_name="nimbus")
     except (Refused, OSError) as why:

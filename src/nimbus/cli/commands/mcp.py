@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from pathlib import Path
 
@@ -41,6 +42,8 @@ def add(
     """Add a server by its address or its command, and try it."""
     remote = len(target) == 1 and target[0].startswith(("http://", "https://"))
     server: Json = {"url": target[0]} if remote else {"command": list(target)}
+    if any(not Path(word).is_absolute() and os.path.lexists(word) for word in target):
+        server["cwd"] = str(Path.cwd())  # so that the file is found wherever Nimbus starts
     server |= {"approval": approval, "env": _pairs(env, "=") or None, "headers": _pairs(header, ":") or None}
     with connect() as client:
         if name in client.get("/api/orch")["mcp"]:

@@ -5,6 +5,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -27,7 +28,8 @@ class Found:
 def read_servers(text: str) -> Found:
     found = Found()
     for title, entry in _entries(text).items():
-        name = re.sub(r"[^A-Za-z0-9_-]+", "-", title.rpartition("/")[2]).strip("-")[:32]
+        unaccented = re.sub(r"[\u0300-\u036f]", "", normalize("NFKD", title.rpartition("/")[2]))
+        name = re.sub(r"[^A-Za-z0-9_-]+", "-", unaccented).strip("-")[:32]
         try:
             if not name or name in found.servers:
                 raise Refused("give it another name, of letters, digits, - and _")

@@ -145,7 +145,11 @@ async def connect(name: str, settings: McpServerSettings, folder: Path, log: Log
     """Raises only `Refused`, with words for the owner."""
     try:
         session = Session()
-        transport = open_remote(name, settings, folder, log) if settings.url else open_stdio(settings, log)
+        transport = (
+            open_remote(name, settings, folder, log)
+            if settings.url
+            else open_stdio(settings, folder / "work" / name, log)
+        )
         async with session.over(transport):
             yield session
     except Exception as error:

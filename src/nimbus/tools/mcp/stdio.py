@@ -37,10 +37,13 @@ kill -s KILL -- "-$1"
 """
 
 
-def open_stdio(settings: McpServerSettings, log: Log) -> Transport:
+def open_stdio(settings: McpServerSettings, workspace: Path, log: Log) -> Transport:
+    """With no `cwd` set it runs in `workspace`, so that where Nimbus was started makes no difference."""
     own = {name: value.get_secret_value() for name, value in settings.env.items()}
     env = environment() | own
-    cwd = Path(settings.cwd).expanduser()
+    if not settings.cwd:
+        workspace.mkdir(parents=True, exist_ok=True)
+    cwd = Path(settings.cwd or workspace).expanduser()
     program, *arguments = (_expanded(word) for word in settings.command)
     if not cwd.is_dir():
         raise Unavailable(f"its folder {cwd} does not exist")
