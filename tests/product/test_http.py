@@ -84,6 +84,7 @@ def test_bad_requests_get_one_clear_error(rig):
         ("GET", "/api/files/p/..%2F..%2Fconfig.toml", None, 422),
         ("GET", "/static/..%2Fsite.py", None, 404),
         ("PUT", "/api/chat", None, 405),
+        ("POST", "/mcp", None, 422),
     ]
     for method, path, body, status in cases:
         answer = nimbus.http.request(method, path, content=body)

@@ -210,7 +210,7 @@ class Database:
             with write.tx.savepoint():
                 write.value = write.work(write.tx)
         except (Spoiled, Exception) as raised:
-            why = raised.args[0] if isinstance(raised, Spoiled) else raised
+            why: Exception = raised.args[0] if isinstance(raised, Spoiled) else raised
             if not self._writing.in_transaction:
                 raise why if isinstance(why, sqlite3.Error) else sqlite3.OperationalError(str(why)) from why
             write.error = why if why is raised else storage_error(why, self.path)

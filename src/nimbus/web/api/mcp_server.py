@@ -25,6 +25,8 @@ RESULT_BYTES = 65_536
 @route("POST", "/mcp")
 async def mcp(call: Call) -> ASGIApp:
     """MCP over streamable HTTP, without sessions."""
+    if not call.request.headers.get("content-type", "").lower().startswith("application/json"):
+        raise Refused("Send JSON-RPC with Content-Type: application/json.")
     body = await call.read()
     await load_library()
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
