@@ -13,7 +13,9 @@ export async function refreshSession() {
   try {
     session.set({ person: await api.get("/api/session") });
   } catch (error) {
-    session.set({ problem: error instanceof ApiError && error.code === "offline" ? error.message : "" });
+    // Only a refusal signs out. A proxy's error while Nimbus restarts must leave the page as it is.
+    if (error instanceof ApiError && error.code === "unauthorized") session.set({ problem: "" });
+    else if (!session.value.person) session.set({ problem: explain(error) });
   }
 }
 
