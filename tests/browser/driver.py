@@ -4,6 +4,7 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+from kit import wait_for
 from kit.product import TOKEN
 from playwright.sync_api import expect, sync_playwright
 
@@ -13,6 +14,13 @@ PAGES = [
     "providers", "spend", "assistant", "memory", "files", "routines", "agents",
     "approvals", "tools", "mcp", "skills", "people", "devices", "health",
 ]  # fmt: skip
+
+# A toast leaves after a few seconds, which a loaded machine can miss. So each is noted as it appears.
+NOTE_TOASTS = """
+window.toasts = new Set();
+new MutationObserver(() => document.querySelectorAll(".toast").forEach(toast => toasts.add(toast.textContent.trim())))
+    .observe(document, { childList: true, subtree: true });
+"""
 
 expect.set_options(timeout=30_000)
 
@@ -33,6 +41,7 @@ class App:
             "reduced_motion": "reduce",
         }
         self.page = browser.new_context(**usual | options).new_page()
+        self.page.add_init_script(NOTE_TOASTS)
         self.errors, self.requests, self.url = [], [], ""
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
@@ -74,7 +83,9 @@ class App:
             self.field(label).fill(value)
 
     def submit(self, name="Save"):
-        dialog = self.front.element_handle()
+        """Sends the dialog on top, once axe has seen it, and waits for it to close."""
+        dialog = self.page.get_by_role("dialog").last.element_handle()
+        self.check_access()
         self.press(name)
         dialog.wait_for_element_state("hidden")
 
@@ -90,6 +101,9 @@ class App:
         """Waits for it, outside what only a screen reader is told."""
         shown = self.page.get_by_text(text).and_(self.page.locator(":not(.unseen)")).filter(visible=True)
         expect(shown.first).to_be_visible()
+
+    def is_told(self, text):
+        wait_for(lambda: self.page.evaluate("text => toasts.delete(text)", text), f"the toast {text!r}")
 
     def forgive(self, words):
         """For an error that the test caused, such as a request that was meant to be refused."""

@@ -1,7 +1,10 @@
+import base64
+import io
 import sqlite3
 from contextlib import closing
 
 from kit import Call, Fail, Finish, Slow, wait_for
+from PIL import Image
 from playwright.sync_api import expect
 
 LONG = "The first words arrive early. " + "More follow. " * 30 + "The end."
@@ -42,6 +45,23 @@ def test_a_turn_outlives_the_connection_and_the_server(app, rig, held):
     app.forgive("net::ERR_")
 
 
+def test_a_proxy_error_does_not_sign_out(app, rig):
+    page = app.open(nimbus := rig.start("custom"))
+    app.field("Message").fill("Q1")
+    page.route("**/api/**", lambda route: route.fulfill(status=502))
+    with page.expect_response("**/api/session"):
+        nimbus.kill()
+    with page.expect_response("**/api/events"):
+        app.sees("Connection lost")
+    nimbus.start()
+    page.unroute("**/api/**")
+    expect(page.get_by_text("Connection lost")).to_have_count(0)
+    app.press("Send")
+    expect(page.locator(".chip")).to_be_visible()
+    app.forgive("502")
+    app.forgive("net::ERR_")
+
+
 def test_stop_and_retry(app, rig, held):
     rig["custom"].on("Q1", Slow(Finish(LONG), before_end=1))
     page = app.open(rig.start("custom"))
@@ -53,6 +73,15 @@ def test_stop_and_retry(app, rig, held):
     app.press("Retry")
     expect(page.locator(".chip")).to_have_count(2)
     expect(page.locator(".prose").last).to_have_text(LONG)
+
+
+def test_a_message_is_edited_without_losing_the_draft(app, rig):
+    (nimbus := rig.start("custom")).say("Q1")
+    app.open(nimbus, "chat/main")
+    app.field("Message").fill("half a thought")
+    app.press("Edit as a new message")
+    expect(app.field("Message")).to_have_value("half a thought\n\nQ1")
+    expect(app.field("Message")).to_be_focused()
 
 
 def test_a_failover_is_told_and_a_failure_is_shown(app, rig):
@@ -134,6 +163,20 @@ def test_pasted_and_dropped_files_reach_the_model(app, rig):
     expect(page.locator(".chip")).to_be_visible()
     expect(page.locator(".said .file-chip")).to_have_count(2)
     assert all(f"inside {name}.txt" in rig["custom"].turns()[0].user for name in ("pasted", "dropped"))
+
+
+def test_what_a_turn_saved_opens_from_its_reply(app, rig):
+    Image.new("RGB", (8, 8), "teal").save(picture := io.BytesIO(), "PNG")
+    drawn = {"data": [{"b64_json": base64.b64encode(picture.getvalue()).decode()}]}
+    rig["openai"].also = lambda http, route: route == "/images/generations" and not http.send(200, drawn)
+    save = ("artifact.save", {"project": "trip", "name": "plan.md", "text": "# Saturday"})
+    rig["openai"].on("Q1", Call(save, ("image.generate", {"prompt": "A square"})), Finish("Done."))
+    page = app.open(rig.start("openai"))
+    app.say("Q1")
+    expect(page.get_by_role("img", name="a-square.png")).to_have_js_property("naturalWidth", 8)
+    app.press("plan.md")
+    expect(page.get_by_role("heading", name="Saturday")).to_be_visible()
+    app.check_access()
 
 
 def test_a_spoken_message_is_answered_aloud(app, rig):

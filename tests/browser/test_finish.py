@@ -39,7 +39,21 @@ def test_full_pages_are_accessible_and_fit(app, rig, size, scheme):
     app.check_access()
 
 
-def test_the_first_load_is_light(app, rig):
+def check_weight(page, what):
+    """Every body that has come over the wire, compressed: the API's answers and the font too."""
+    assert page.evaluate("document.fonts.ready.then(() => document.fonts.check('1em Inter'))")
+    sizes = page.evaluate("performance.getEntries().map(entry => entry.encodedBodySize).filter(Boolean)")
+    print(f"First load of {what}: {sum(sizes):,} bytes in {len(sizes)} responses")
+    assert sum(sizes) < FIRST_LOAD_BYTES
+
+
+def test_the_first_load_of_the_wizard_is_light(app, rig):
+    app.open(rig.start(), first_run=True)
+    app.sees("Verify and save")
+    check_weight(app.page, "the wizard")
+
+
+def test_the_first_load_of_a_chat_is_light(app, rig):
     rig["custom"].on("Q1", Finish("```python\nimport this\n```"))
     nimbus = rig.start("custom")
     nimbus.say("Q1")
@@ -48,10 +62,7 @@ def test_the_first_load_is_light(app, rig):
     app.url = nimbus.url
     app.go("chat/main")
     expect(app.page.locator(".syntax-kwd")).to_be_visible()
-    assert app.page.evaluate("document.fonts.ready.then(() => document.fonts.check('1em Inter'))")
-    sizes = app.page.evaluate("performance.getEntries().map(entry => entry.encodedBodySize).filter(Boolean)")
-    print(f"First load: {sum(sizes):,} bytes in {len(sizes)} responses")
-    assert sum(sizes) < FIRST_LOAD_BYTES
+    check_weight(app.page, "a chat")
 
 
 def test_it_can_be_installed(app, rig):
@@ -60,6 +71,18 @@ def test_it_can_be_installed(app, rig):
     assert not manifest["errors"]
     assert manifest["manifest"]["display"] == "kStandalone"
     assert all(page.request.get(icon["url"]).ok for icon in manifest["manifest"]["icons"])
+
+
+def test_the_sidebar_is_put_away_by_keyboard_and_stays_so(app, rig):
+    page = app.open(rig.start("custom"))
+    expect(app.field("Message")).to_be_focused()
+    app.field("Close the sidebar").press("Enter")
+    expect(app.field("Open the sidebar")).to_be_focused()
+    page.reload()
+    expect(app.field("Message")).to_be_focused()
+    expect(page.get_by_role("navigation")).to_be_hidden()
+    app.field("Open the sidebar").press("Enter")
+    expect(app.field("Close the sidebar")).to_be_focused()
 
 
 def test_the_sidebar_is_a_drawer_on_a_phone(app, rig):

@@ -39,7 +39,7 @@ def test_a_provider_is_added_ordered_budgeted_and_removed(app, rig, nimbus):
 
     page.get_by_role("switch", name="Switch in mid-task").uncheck()
     app.press("Save")
-    app.sees("Saved.")
+    app.is_told("Saved.")
     app.choose("Actions for Anthropic", "Remove")
     app.submit("Remove")
     assert settings(nimbus)["routing"] == {
@@ -104,7 +104,7 @@ def test_the_directive_is_edited_and_reverted(app, nimbus):
     app.open(nimbus, "assistant")
     app.fill({"Directive": "Answer in rhyme.", "Assistant's name": "Iris"})
     app.press("Save")
-    app.sees("Saved.")
+    app.is_told("Saved.")
     expect(app.page.locator(".brand")).to_have_text("Iris")
     assert settings(nimbus)["assistant"]["directive"] == "Answer in rhyme."
     app.press("Revert to the default")
@@ -132,7 +132,7 @@ def test_memories_are_added_found_edited_and_forgotten(app, nimbus):
     app.press("Scratchpad")
     app.fill({"Long-term goals": "Learn Breton"})
     app.press("Save")
-    app.sees("Saved.")
+    app.is_told("Saved.")
     assert nimbus.get("/api/scratchpad").json()["long"] == ["Learn Breton"]
 
 

@@ -2,7 +2,7 @@ import { saidIn } from "../chat/live.js";
 import { ModelField } from "../chat/models.js";
 import { api } from "../lib/api.js";
 import { compact, dollars, dotted, plural } from "../lib/format.js";
-import { html, useState } from "../lib/html.js";
+import { html, useEffect, useRef, useState } from "../lib/html.js";
 import { Form, Markdown, Notice } from "../ui/index.js";
 
 /** @import { Outcome } from "../chat/types.js" */
@@ -21,7 +21,7 @@ function Answer({ title, outcome }) {
   );
   return html`<div class="answer" role="group" aria-label=${title}>
     <div><h3>${title}</h3><span class="hint">${hostOf(outcome)}</span></div>
-    ${outcome.status === "failed" ? html`<${Notice} tone="bad">${outcome.reply}<//>` : html`<${Markdown} text=${saidIn(outcome)} />`}
+    ${outcome.status === "failed" ? html`<${Notice} tone="bad"><${Markdown} text=${outcome.reply} /><//>` : html`<${Markdown} text=${saidIn(outcome)} />`}
     <span class="hint">${cost}</span>
   </div>`;
 }
@@ -29,6 +29,9 @@ function Answer({ title, outcome }) {
 /** @param {{ trace: import("./types.js").Trace }} props */
 export function Replay({ trace }) {
   const [replayed, setReplayed] = useState(/** @type {Outcome | undefined} */ (undefined));
+  const answers = useRef(/** @type {HTMLElement | null} */ (null));
+  // On a phone the replay is under the original, out of sight.
+  useEffect(() => void answers.current?.children[1]?.scrollIntoView({ block: "nearest" }), [replayed]);
   /** @param {Record<string, string>} values */
   const run = async ({ model }) =>
     setReplayed((await api.post("/api/replay", { turn: trace.turn, model })).replay);
@@ -37,7 +40,7 @@ export function Replay({ trace }) {
   return html`<${Form} submit="Replay the turn" onSubmit=${run}>
       <${ModelField} except=${hostOf(trace.outcome)} hint=${hint} />
     <//>
-    <div class="answers" aria-live="polite">
+    <div class="answers" aria-live="polite" ref=${answers}>
       <${Answer} title="Original" outcome=${trace.outcome} />
       ${replayed && html`<${Answer} title="Replay" outcome=${replayed} />`}
     </div>`;

@@ -23,6 +23,9 @@ export function Excerpt({ title, text, whole }) {
 export const RowText = ({ title, row }) =>
   html`<${Excerpt} title=${title} text=${row.text} whole=${row.blob && url`/api/mem/blob?path=${row.blob}`} />`;
 
+/** A one-line preview has no use for Markdown's marks. @param {string} text */
+const unmarked = (text) => text.replace(/\*\*|`|^#+ /gm, "");
+
 /** The values of a call's arguments, on one line. @param {string} written */
 export function gist(written) {
   try {
@@ -30,7 +33,7 @@ export function gist(written) {
       .filter((value) => typeof value !== "object")
       .join(", ");
   } catch {
-    return written; // clipped, so no longer JSON
+    return written.replace(/"\w+": ?|[{}"]/g, "").replaceAll("\\n", " "); // clipped, so no longer JSON
   }
 }
 
@@ -49,13 +52,13 @@ function ToolCall({ step, result, running }) {
 function Thinking({ step, active }) {
   const summary = html`${active ? html`<${Spinner} />` : html`<${Icon} name="lightbulb" />`}
     <span class="step-name">${active ? "Thinking" : "Thought"}</span>
-    <span class="hint clip">${active ? step.text.slice(-90) : step.text.slice(0, 200)}</span>`;
+    <span class="hint clip">${unmarked(active ? step.text.slice(-90) : step.text.slice(0, 200))}</span>`;
   return html`<${Fold} summary=${summary}><${RowText} title="Thinking" row=${step} /><//>`;
 }
 
 /** @param {{ step: Step }} props */
 function SubAgent({ step }) {
-  const summary = html`<${Icon} name="bot" /><span class="step-name">Sub-agent</span><span class="hint clip">${step.text}</span>`;
+  const summary = html`<${Icon} name="bot" /><span class="step-name">Sub-agent</span><span class="hint clip">${unmarked(step.text)}</span>`;
   return html`<${Fold} summary=${summary}>
     <${RowText} title="Report" row=${step} /><a href="#/agents">All sub-agents</a>
   <//>`;

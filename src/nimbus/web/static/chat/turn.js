@@ -5,6 +5,7 @@ import { Badge, Button, CopyButton, Fold, Icon, Markdown, Notice, Ring } from ".
 import { ApprovalCard } from "./approval.js";
 import { FileChip, fileUrl, isPicture } from "./attachments.js";
 import { post, saidIn } from "./live.js";
+import { SavedFiles } from "./saved-files.js";
 import { speak, speaking, stopSpeaking } from "./speech.js";
 import { RowText, Steps } from "./steps.js";
 
@@ -17,8 +18,8 @@ const attachment = (file) =>
     ? html`<a href=${fileUrl(file)} target="_blank"><img src=${fileUrl(file)} alt=${file.name} loading="lazy" /></a>`
     : html`<${FileChip} name=${file.name} href=${fileUrl(file)} />`;
 
-/** @param {Row} row */
-function opener(row) {
+/** @param {{ row: Row, onEdit: (text: string) => void }} props */
+function Opener({ row, onEdit }) {
   if (row.kind === "trigger") {
     const [icon, cause] =
       row.origin === "routine" ? ["calendar-clock", "Routine"] : ["bot", "Sub-agents reported"];
@@ -29,7 +30,15 @@ function opener(row) {
   return html`<div class="said">
     <span class=${row.speaker ? "hint" : "unseen"}>${row.speaker ?? "You said:"}</span>
     ${row.attachments && html`<div class="row">${row.attachments.map(attachment)}</div>`}
-    ${row.text && html`<p class="bubble as-typed" dir="auto" title=${dateTime(row.at)}>${row.text}</p>`}
+    ${
+      row.text &&
+      html`<p class="bubble as-typed" dir="auto">${row.text}</p>
+      <div class="said-actions">
+        <span class="hint">${dateTime(row.at)}</span>
+        <${CopyButton} text=${row.text} label="Copy the message" />
+        <${Button} small icon="pencil" label="Edit as a new message" onClick=${() => onEdit(row.text)} />
+      </div>`
+    }
   </div>`;
 }
 
@@ -55,7 +64,7 @@ function SpeakButton({ text }) {
 
 /** @param {{ turn: Turn }} props */
 function Reply({ turn: { text, draft, running, outcome } }) {
-  if (outcome?.status === "failed") return html`<${Notice} tone="bad">${text}<//>`;
+  if (outcome?.status === "failed") return html`<${Notice} tone="bad"><${Markdown} text=${text} /><//>`;
   if (outcome?.status === "deferred") return html`<${Notice} icon="clock">${text}<//>`;
   if (outcome?.status === "waiting") return null; // its approvals say so
   return html`
@@ -66,9 +75,9 @@ function Reply({ turn: { text, draft, running, outcome } }) {
 
 /**
  * @param {{ chat: string, turn: Turn, waiting: Approval[], last: boolean, found: boolean,
- *   anatomy: { href: string, open: boolean } }} props
+ *   anatomy: { href: string, open: boolean }, onEdit: (text: string) => void }} props
  */
-export function TurnView({ chat, turn, waiting, last, found, anatomy }) {
+export function TurnView({ chat, turn, waiting, last, found, anatomy, onEdit }) {
   const { outcome, openers } = turn;
   const said = outcome ? saidIn(outcome) : turn.text;
   const typed = openers.filter((row) => row.kind === "message");
@@ -83,11 +92,12 @@ export function TurnView({ chat, turn, waiting, last, found, anatomy }) {
     });
 
   return html`<article id=${turn.id} class=${classes("turn", found && "found")} aria-busy=${turn.running}>
-    ${openers.map(opener)}
+    ${openers.map((row) => html`<${Opener} row=${row} onEdit=${onEdit} />`)}
     <div class="reply">
       <${Steps} turn=${turn} />
       ${turn.notices.map((text) => html`<p class="aside"><${Icon} name="arrow-right-left" />${text}</p>`)}
       <${Reply} turn=${turn} />
+      <${SavedFiles} steps=${turn.steps} />
       ${waiting.map((approval) => html`<${ApprovalCard} key=${approval.id} approval=${approval} />`)}
       ${
         ended &&

@@ -2,6 +2,7 @@ import { useEvents } from "../lib/events.js";
 import { classes, html, useRef, useState } from "../lib/html.js";
 import { go } from "../lib/router.js";
 import { hasRole, session } from "../lib/session.js";
+import { StatusRing } from "../shell/status-ring.js";
 import { Button, Loading, Notice, openForm, TopBar } from "../ui/index.js";
 import { Lazy } from "../ui/lazy.js";
 import { ApprovalCard } from "./approval.js";
@@ -33,6 +34,7 @@ function ChatBar({ chat, stored, onSent }) {
       onSubmit: ({ model }) => post({ chat, text: `/model ${model || "default"}` }).then(onSent),
     });
   return html`<${TopBar} title=${known ? titleOf(known) : "New chat"}>
+    ${known && html`<span class="without-sidebar"><${StatusRing} size=${18} /></span>`}
     <${Button} small kind="ghost" icon="cpu" class="model-choice" onClick=${chooseModel}>
       <span class="unseen">Model: </span><span class="clip">${known?.model.split("/").at(-1) || "Auto"}</span>
     <//>
@@ -82,6 +84,9 @@ function Conversation({ chat, isNew, query }) {
     document.querySelector("textarea")?.focus();
   }
 
+  /** What is already typed is kept. @param {string} text */
+  const reuse = (text) => begin(draft[0].includes(text) ? draft[0] : `${draft[0]}\n\n${text}`.trim());
+
   function closeAnatomy() {
     const chip = /** @type {HTMLElement | null} */ (document.querySelector(".chip[aria-current]"));
     go(hrefOf());
@@ -102,7 +107,7 @@ function Conversation({ chat, isNew, query }) {
           ${history?.more && html`<${Button} small class="earlier" onClick=${showEarlier}>Show earlier messages<//>`}
           ${turns.map(
             (turn) => html`<${TurnView} key=${turn.id} chat=${chat} turn=${turn} last=${turn === turns.at(-1)}
-              found=${turn.id === found} waiting=${waiting.filter((approval) => approval.turn === turn.id)}
+              found=${turn.id === found} onEdit=${reuse} waiting=${waiting.filter((approval) => approval.turn === turn.id)}
               anatomy=${{ href: hrefOf(turn.id === inspected ? "" : turn.id), open: turn.id === inspected }} />`,
           )}
           ${unplaced.map((approval) => html`<${ApprovalCard} key=${approval.id} approval=${approval} />`)}

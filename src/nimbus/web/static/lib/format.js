@@ -30,9 +30,9 @@ export const lines = (text) =>
 
 /** @param {number} size */
 export function bytes(size) {
-  if (size < 1024) return `${size} B`;
-  if (size >= 1024 ** 3) return `${(size / 1024 ** 3).toFixed(1)} GB`;
-  return size < 1024 ** 2 ? `${(size / 1024).toFixed(1)} KB` : `${(size / 1024 ** 2).toFixed(1)} MB`;
+  if (size < 1e3) return `${size} B`;
+  if (size >= 1e9) return `${(size / 1e9).toFixed(1)} GB`;
+  return size < 1e6 ? `${(size / 1e3).toFixed(1)} KB` : `${(size / 1e6).toFixed(1)} MB`;
 }
 
 /** Small sums keep their digits: most turns cost less than a cent. @param {number | null} sum */
@@ -45,7 +45,7 @@ export function dollars(sum) {
 /** @param {number} seconds */
 export function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 60) return `${seconds.toFixed(1)} s`;
+  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
@@ -66,7 +66,8 @@ const UNITS = [
 export function fromNow(moment) {
   const seconds = (toDate(moment).getTime() - Date.now()) / 1000;
   const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
-  return unit ? relative.format(Math.round(seconds / unit[1]), unit[0]) : "now";
+  if (!unit) return seconds > 5 ? "in under a minute" : "just now"; // two clocks differ by a few seconds
+  return relative.format(Math.round(seconds / unit[1]), unit[0]);
 }
 
 /** Whole calendar days since then, in this browser's zone. @param {Moment} moment */

@@ -1,5 +1,6 @@
 import { fileUrl, isPicture, useDrop } from "../chat/attachments.js";
-import { api, send, url } from "../lib/api.js";
+import { textOf, viewFile } from "../chat/file-viewer.js";
+import { api, url } from "../lib/api.js";
 import { usePages } from "../lib/data.js";
 import { useReloadOn } from "../lib/events.js";
 import { bytes, dotted, fromNow } from "../lib/format.js";
@@ -9,7 +10,6 @@ import {
   Badge,
   Button,
   Card,
-  Code,
   complain,
   confirmRemoval,
   Empty,
@@ -18,41 +18,15 @@ import {
   Item,
   List,
   loaded,
-  Markdown,
   Menu,
   openForm,
   Page,
   SearchBox,
-  show,
 } from "../ui/index.js";
 
 /** @typedef {{ project: string, name: string, size: number, at: number, shared: boolean, own: boolean }} Stored */
 
-const LARGEST_TEXT = 1 << 20;
 const PAGE = 200;
-
-/** @param {Stored} file */
-async function textOf(file) {
-  const cannot = new Error("This file is not text, or is too large to open here. Download it instead.");
-  if (file.size > LARGEST_TEXT) throw cannot;
-  const data = await (await send("GET", fileUrl(file))).arrayBuffer();
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(data);
-  } catch {
-    throw cannot;
-  }
-}
-
-/** @param {Stored} file */
-async function view(file) {
-  const { name } = file;
-  if (isPicture(name))
-    return show(name, html`<img class="preview" src=${fileUrl(file)} alt=${name} />`, { wide: true });
-  const [text, language] = [await textOf(file), name.split(".").at(-1)];
-  show(name, html`<${language === "md" ? Markdown : Code} text=${text} language=${language} />`, {
-    wide: true,
-  });
-}
 
 /** @param {{ file: Stored, reload: () => unknown }} props */
 function Entry({ file, reload }) {
@@ -82,7 +56,7 @@ function Entry({ file, reload }) {
   ];
   return html`<${Item} icon=${isPicture(name) ? "image" : "file-text"} title=${name} about=${dotted(bytes(file.size), fromNow(file.at))}
     badges=${shared && html`<${Badge} tone="accent">shared<//>`}
-    actions=${html`<${Button} small icon="eye" label="Open ${name}" onClick=${() => view(file)} /><${Menu} label="Actions for ${name}" items=${items} />`} />`;
+    actions=${html`<${Button} small icon="eye" label="Open ${name}" onClick=${() => viewFile(file)} /><${Menu} label="Actions for ${name}" items=${items} />`} />`;
 }
 
 export default function Files() {

@@ -16,7 +16,7 @@ export default function Health() {
           ok,
           detail,
           fix,
-        }) => html`<${Item} title=${name} about=${detail} actions=${html`<${Badge} tone=${ok ? "good" : "bad"}>${ok ? "fine" : "problem"}<//>`}>
+        }) => html`<${Item} title=${name[0].toUpperCase() + name.slice(1)} about=${detail} actions=${html`<${Badge} tone=${ok ? "good" : "bad"}>${ok ? "fine" : "problem"}<//>`}>
           ${fix && html`<${Notice} icon="lightbulb">${fix}<//>`}
         <//>`,
       )}

@@ -3,10 +3,10 @@ import { connect, online } from "../lib/events.js";
 import { html, useEffect, useRef } from "../lib/html.js";
 import { route } from "../lib/router.js";
 import { hasRole, refreshSession, session } from "../lib/session.js";
+import { column, drawer } from "../lib/sidebar-state.js";
 import { allowedPages } from "../pages/index.js";
 import { Dialogs } from "../ui/dialog.js";
 import { Button, Empty, Page, Spinner } from "../ui/index.js";
-import { drawer } from "../ui/layout.js";
 import { Lazy } from "../ui/lazy.js";
 import { Toasts } from "../ui/toast.js";
 import { Sidebar } from "./sidebar.js";
@@ -29,7 +29,7 @@ function Workspace() {
   const drawerIsOut = drawer.use();
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => drawer.set(false), [current]);
-  return html`<div class="workspace">
+  return html`<div class="workspace" data-sidebar=${column.use()}>
     <${Button} class="skip" onClick=${() => (main.current?.querySelector("textarea") ?? main.current)?.focus()}>
       Skip to the content
     <//>

@@ -1,10 +1,10 @@
 import { approvals } from "../chat/live.js";
 import { html, useEffect, useRef } from "../lib/html.js";
 import { signOut, useAssistantName } from "../lib/session.js";
+import { drawer, showSidebar } from "../lib/sidebar-state.js";
 import { theme } from "../lib/theme.js";
 import { allowedPages } from "../pages/index.js";
 import { Badge, Button, Icon, Menu } from "../ui/index.js";
-import { drawer } from "../ui/layout.js";
 import { ChatList } from "./chat-list.js";
 import { openSearch } from "./search.js";
 import { StatusRing } from "./status-ring.js";
@@ -74,7 +74,7 @@ const closeOnLink = ({ target }) => target.closest("a") && drawer.set(false);
 
 /** @param {KeyboardEvent} event */
 function shortcuts(event) {
-  if (event.key === "Escape" && drawer.value) drawer.set(false);
+  if (event.key === "Escape" && drawer.value) showSidebar(false);
   if (event.key === "k" && (event.ctrlKey || event.metaKey) && !document.querySelector("dialog[open]")) {
     event.preventDefault();
     openSearch();
@@ -84,31 +84,24 @@ function shortcuts(event) {
 /** @param {{ route: Route }} props */
 export function Sidebar({ route }) {
   const out = drawer.use();
-  const box = useRef(/** @type {HTMLElement | null} */ (null));
-  // A pinned page keeps whichever list led to it.
+  // A page that is in both lists keeps whichever list led to it.
   const place = useRef({ inSettings: false, chat: "#/" }).current;
   const page = allowedPages().find(({ path }) => path === route.page);
-  if (!page?.pinned) place.inSettings = Boolean(page);
+  if (!page?.pinned && route.page !== "approvals") place.inSettings = Boolean(page);
   if (route.page === "chat") place.chat = location.hash;
 
   useEffect(() => {
-    const close = () => drawer.value && innerWidth >= 860 && drawer.set(false);
     addEventListener("keydown", shortcuts);
-    addEventListener("resize", close);
-    return () => {
-      removeEventListener("keydown", shortcuts);
-      removeEventListener("resize", close);
-    };
+    return () => removeEventListener("keydown", shortcuts);
   }, []);
-  useEffect(() => void (out && box.current?.focus()), [out]);
 
   const settings = allowedPages().find((entry) => !entry.pinned);
   return html`
     ${out && html`<div class="scrim" onClick=${() => drawer.set(false)} />`}
-    <nav class="sidebar ${out ? "out" : ""}" aria-label="Main" tabindex="-1" ref=${box} onClick=${closeOnLink}>
+    <nav class="sidebar ${out ? "out" : ""}" aria-label="Main" onClick=${closeOnLink}>
       <div class="brand">
         <${StatusRing} size=${22} /><strong class="grow clip">${useAssistantName()}</strong>
-        <${Button} class="narrow-only" icon="x" label="Close the sidebar" onClick=${() => drawer.set(false)} />
+        <${Button} id="close-sidebar" icon="panel-left-close" label="Close the sidebar" onClick=${() => showSidebar(false)} />
       </div>
       ${
         place.inSettings

@@ -1,14 +1,11 @@
 import { classes, html, useEffect, useState } from "../lib/html.js";
 import { useAssistantName } from "../lib/session.js";
-import { Store } from "../lib/store.js";
+import { showSidebar } from "../lib/sidebar-state.js";
 import { Button } from "./button.js";
 import { Icon, Spinner } from "./icon.js";
 
 /** @typedef {import("../lib/html.js").Children} Children */
 /** @typedef {"good" | "warn" | "bad" | "accent"} Tone */
-
-/** Whether the sidebar is out, on a screen too narrow to keep it there. */
-export const drawer = new Store(false);
 
 /** The strip at the top of every view. It also names the browser's tab. @param {{ title: string, children?: Children }} props */
 export function TopBar({ title, children }) {
@@ -17,7 +14,7 @@ export function TopBar({ title, children }) {
     document.title = `${title} · ${assistant}`;
   }, [title, assistant]);
   return html`<header class="top-bar">
-    <${Button} class="narrow-only" icon="menu" label="Open the sidebar" onClick=${() => drawer.set(true)} />
+    <${Button} id="open-sidebar" class="without-sidebar" icon="menu" label="Open the sidebar" onClick=${() => showSidebar(true)} />
     <h1 dir="auto">${title}</h1>
     <div class="row">${children}</div>
   </header>`;

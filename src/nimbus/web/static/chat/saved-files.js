@@ -1,0 +1,34 @@
+// The files that a turn made, under its reply.
+import { html } from "../lib/html.js";
+import { Button } from "../ui/index.js";
+import { fileUrl, isPicture } from "./attachments.js";
+import { viewFile } from "./file-viewer.js";
+
+/** @import { Step } from "./types.js" */
+
+/** Only Nimbus's own tools are believed: any other result may be outside text. @type {Map<string | undefined, RegExp>} */
+const RECEIPTS = new Map([
+  ["artifact.save", /^Saved (?<project>[^/]+)\/(?<name>.+) \((?<size>\d+) bytes\)\.$/],
+  ["image.generate", /^Saved the image as (?<project>[^/]+)\/(?<name>.+)\.$/],
+]);
+
+/** A file that was saved twice is listed once. @param {Step[]} steps */
+function savedIn(steps) {
+  const files = steps.flatMap(({ kind, tool, text }) => {
+    const said = kind === "tool_result" && RECEIPTS.get(tool)?.exec(text)?.groups;
+    return said ? [{ project: said.project, name: said.name, size: Number(said.size ?? 0) }] : [];
+  });
+  return [...new Map(files.map((file) => [fileUrl(file), file])).values()];
+}
+
+/** @param {import("./file-viewer.js").SizedFile} file */
+const opener = (file) =>
+  isPicture(file.name)
+    ? html`<button type="button" onClick=${() => viewFile(file)}><img src=${fileUrl(file)} alt=${file.name} loading="lazy" /></button>`
+    : html`<${Button} class="file-chip" icon="file-text" onClick=${() => viewFile(file)}><span class="clip">${file.name}</span><//>`;
+
+/** @param {{ steps: Step[] }} props */
+export function SavedFiles({ steps }) {
+  const files = savedIn(steps);
+  return files.length > 0 && html`<div class="row saved-files">${files.map(opener)}</div>`;
+}
