@@ -105,6 +105,10 @@ def test_a_message_is_one_short_line_with_no_part_of_the_key():
     assert len(message.encode()) <= MAX_MESSAGE and "\n" not in message and "sk-" not in message
 
 
+def test_a_placeholder_key_does_not_garble_the_message():
+    assert classify(400, b'{"error": "max_tokens is too big"}', {}, ["x"]).message == "max_tokens is too big"
+
+
 def test_a_proxys_page_is_told_by_its_title_and_a_redirect_by_its_cure():
     assert classify(502, b"<html><title>Bad Gateway</title>...", {}).message == "HTTP 502 Bad Gateway"
     assert "base_url" in classify(301, b"", {}).message

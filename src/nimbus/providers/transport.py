@@ -16,10 +16,17 @@ from nimbus.core.transcript import Json, Round
 from nimbus.wire import dialects
 from nimbus.wire.documents import decode
 from nimbus.wire.errors import classify, presentable
-from nimbus.wire.exchange import Piece, Request
+from nimbus.wire.exchange import Piece, Reader, Request
 from nimbus.wire.reading import MAX_STREAM
 
 AGENT = {"user-agent": f"nimbus/{__version__}"}
+LINGER_SECONDS = 5  # after an answer's end, for its usage and for the connection to become reusable
+# A proxy cannot reach this machine's own servers, and would read their keys on the way.
+_DIRECT = dict.fromkeys(("all://localhost", "all://127.0.0.0/8", "all://[::1]"))
+
+
+class _Broken(Failure):
+    """A fault of the connection, and not of what came over it."""
 
 
 class Transport:
@@ -27,9 +34,14 @@ class Transport:
         self._client = client
 
     def client(self) -> httpx2.AsyncClient:
+        """Raises `Failure`."""
         if self._client is None:
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=16, keepalive_expiry=50)
-            self._client = httpx2.AsyncClient(limits=limits, timeout=None, headers=AGENT)
+            try:
+                self._client = httpx2.AsyncClient(limits=limits, timeout=None, headers=AGENT, mounts=_DIRECT)
+            except (ValueError, ImportError, OSError) as why:  # its message may quote a proxy's password
+                fault = f"The environment's proxy or certificates cannot be used ({type(why).__name__})."
+                raise Failure(Cause.NETWORK, fault) from None
         return self._client
 
     async def aclose(self) -> None:
@@ -42,6 +54,7 @@ class Transport:
         now = asyncio.get_running_loop().time
         end, limits = now() + seconds, host.timeouts
         waiting_for = f"No answer began within {min(limits.first_token, seconds):g} s."
+        reader: Reader | None = None
         try:
             async with (
                 asyncio.timeout(min(limits.first_token, seconds)) as limit,
@@ -49,16 +62,23 @@ class Transport:
             ):
                 reader = dialects.reader(request, response.status_code, response.headers)
                 async for chunk in response.aiter_bytes():
+                    had_ended = reader.ended
                     if pieces := reader.feed(chunk):
                         heard(pieces)
-                    if reader.started:
+                    if reader.ended and (pieces or not had_ended):
+                        limit.reschedule(min(now() + LINGER_SECONDS, end))
+                    elif reader.started and not reader.ended:
                         limit.reschedule(min(now() + limits.idle, end))
                         waiting_for = f"The answer stalled for {limits.idle:g} s."
         except TimeoutError:
-            raise Failure(
-                Cause.TIMEOUT, "The turn's time ran out." if now() >= end else waiting_for
-            ) from None
-        return reader.close()
+            failure = Failure(Cause.TIMEOUT, "The turn's time ran out." if now() >= end else waiting_for)
+        except _Broken as broken:
+            failure = Failure(broken.cause, broken.message)
+        else:
+            return reader.close()
+        if reader is None:
+            raise failure
+        return reader.cut(failure)
 
     async def call(
         self,
@@ -106,7 +126,7 @@ class Transport:
             finally:
                 await response.aclose()
         except httpx2.TimeoutException:
-            raise Failure(Cause.TIMEOUT, f"No connection within {host.timeouts.connect:g} s.") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL) as why:
+            raise _Broken(Cause.TIMEOUT, f"No connection within {host.timeouts.connect:g} s.") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as why:  # a TLS fault comes as an OSError
             detail = one_line(str(why)) or type(why).__name__
-            raise Failure(Cause.NETWORK, presentable(detail, [host.key])) from None
+            raise _Broken(Cause.NETWORK, presentable(detail, [host.key])) from None

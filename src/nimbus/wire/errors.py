@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from nimbus.core.failures import Cause, Failure
+from nimbus.core.secrets import SHORTEST
 from nimbus.core.text import one_line, shorten, whole
 from nimbus.wire.documents import decode
 
@@ -82,8 +83,9 @@ def failure_in(document: Any, status: int = 0) -> Failure:
 
 
 def presentable(message: str, secrets: Iterable[str]) -> str:
-    for secret in filter(None, secrets):  # before the cut, which could leave half of one
-        message = message.replace(secret, "[key]")
+    for secret in secrets:  # before the cut, which could leave half of one
+        if len(secret) >= SHORTEST:
+            message = message.replace(secret, "[key]")
     return shorten(one_line(whole(message)), MAX_MESSAGE)
 
 

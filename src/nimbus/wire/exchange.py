@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
+from nimbus.core.failures import Failure
 from nimbus.core.hosts import Host
 from nimbus.core.transcript import Json, Round, Transcript
 
@@ -86,6 +87,13 @@ class Reader(Protocol):
     def started(self) -> bool:
         """Whether a real event has come. Comments and pings do not count."""
 
+    @property
+    def ended(self) -> bool:
+        """Whether the stream has said that the answer is whole."""
+
     def feed(self, chunk: bytes) -> list[Piece]: ...
 
     def close(self) -> Round: ...
+
+    def cut(self, failure: Failure) -> Round:
+        """`close`, for a connection that broke or stalled. An answer that was already whole is kept."""

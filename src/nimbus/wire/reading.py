@@ -87,7 +87,7 @@ class WholeReader:
         self._wire, self._channel, self._status, self._headers = wire, channel, status, headers
         self._refused = not 200 <= status < 300
         self._body = bytearray()
-        self.started = False
+        self.started = self.ended = False
 
     def feed(self, chunk: bytes) -> list[Piece]:
         self._body += chunk
@@ -107,6 +107,11 @@ class WholeReader:
             raise _misshapen(error) from None
         return round_in(self._wire, self._channel, document)
 
+    def cut(self, failure: Failure) -> Round:
+        if self._refused or object_in(self._body.decode("utf-8-sig", "replace")):
+            return self.close()
+        raise failure
+
     def _refusal(self) -> Failure:
         body = bytes(self._body[:MAX_ERROR_BODY])
         return classify(self._status, body, self._headers, _secrets(self._channel))
@@ -121,6 +126,10 @@ class StreamReader:
         self._shown: dict[PieceKind, list[str]] = {kind: [] for kind in PieceKind}
         self._halves: dict[PieceKind, str] = {}
         self.started = False
+
+    @property
+    def ended(self) -> bool:
+        return self._assembly.ended
 
     def feed(self, chunk: bytes) -> list[Piece]:
         self._size += len(chunk)
@@ -142,6 +151,11 @@ class StreamReader:
         except (Failure, *_MISSHAPEN) as error:
             raise self._failed(error) from None
         return round_in(self._wire, self._channel, document)
+
+    def cut(self, failure: Failure) -> Round:
+        if self.ended:
+            return self.close()
+        raise self._failed(failure)
 
     def _take(self, event: Event) -> Iterator[Piece]:
         if self._done or event.name == "ping":
