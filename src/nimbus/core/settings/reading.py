@@ -1,7 +1,10 @@
 """From parsed TOML and the environment to `Settings`, or to one line that says what is wrong."""
 
-from collections.abc import Iterator, Mapping
+import logging
+import re
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from typing import Any, get_args
 
 from pydantic import BaseModel, SecretStr, ValidationError
@@ -13,9 +16,21 @@ from nimbus.core.settings.providers import KEYED, ProviderSettings
 from nimbus.core.transcript import Json
 
 BUILT_IN = (*KEYED, "custom", "local")
+RETIRED: dict[str, str] = {}
+"""Keys that an earlier release took, such as providers.*.name, and what to do instead. They only warn."""
+
+_WORD_OR_PATH = r"[a-z]{1,16}|[A-Za-z]{1,16}/[A-Za-z_]{1,16}|~?/[\w./ -]*"
+_SECRET_NAME = r"key|token|secret|pass|pw|auth|cred|cookie|session|hook"
+_log = logging.getLogger(__name__)
 
 
-def read_settings(table: Json, environ: Mapping[str, str], source: str) -> Settings:
+def read_settings(
+    table: Json,
+    environ: Mapping[str, str],
+    source: str,
+    warn: Callable[[str], object] = _log.warning,
+) -> Settings:
+    table = _without_retired(table, source, warn) if RETIRED else table
     try:
         settings = Settings.model_validate(table)
     except ValidationError as invalid:
@@ -36,12 +51,30 @@ def secrets_in(value: Any) -> Iterator[str]:
         case SecretStr():
             yield value.get_secret_value()
         case BaseModel():
-            yield from secrets_in(vars(value))
+            yield from secrets_in(list(vars(value).values()))
         case dict():
-            yield from secrets_in(list(value.values()))
+            yield from secrets_in([item for name, item in value.items() if not _is_ordinary(name, item)])
         case list():
             for item in value:
                 yield from secrets_in(item)
+
+
+def _is_ordinary(name: str, value: Any) -> bool:
+    """A variable or header such as NODE_ENV=production, whose value must stay readable in a message."""
+    plain = isinstance(value, SecretStr) and re.fullmatch(_WORD_OR_PATH, value.get_secret_value())
+    return bool(plain) and not re.search(_SECRET_NAME, name, re.IGNORECASE)
+
+
+def _without_retired(table: Json, source: str, warn: Callable[[str], object]) -> Json:
+    def kept(section: Json, prefix: str) -> Iterator[tuple[str, Any]]:
+        for name, value in section.items():
+            key = prefix + name
+            if advice := next((text for old, text in RETIRED.items() if fnmatchcase(key, old)), ""):
+                warn(f"{source}: {key} is no longer used. {advice}")
+            else:
+                yield name, dict(kept(value, f"{key}.")) if isinstance(value, dict) else value
+
+    return dict(kept(table, ""))
 
 
 def _with_key_from(
