@@ -63,7 +63,16 @@ class Catalog:
     async def refresh(self, *, force: bool = False) -> None:
         async with self._refreshing:
             due = [name for name in self._config.settings.usable_providers if force or self._stale(name)]
-            await asyncio.gather(*(self._renew(name) for name in due if name != "local"))
+            await asyncio.gather(*(self.renew(name) for name in due if name != "local"))
+
+    async def renew(self, provider: str) -> None:
+        section = self._config.settings.providers[provider]
+        try:
+            harvest = await self.harvest(provider, section)
+        except Failure as failure:
+            error = f"{failure.cause}: {failure}"
+            harvest = replace(self.of(provider), account=_account(section), at=self._clock.now(), error=error)
+        await self._keep(provider, harvest)
 
     async def harvest(self, provider: str, section: ProviderSettings) -> Harvest:
         """Raises `Failure`. It stores nothing, so it also verifies a key before that is saved."""
@@ -104,15 +113,6 @@ class Catalog:
     def _stale(self, provider: str) -> bool:
         harvest = self.of(provider)
         return not 0 <= self._clock.now() - harvest.at < (RETRY_SECONDS if harvest.error else FRESH_SECONDS)
-
-    async def _renew(self, provider: str) -> None:
-        section = self._config.settings.providers[provider]
-        try:
-            harvest = await self.harvest(provider, section)
-        except Failure as failure:
-            error = f"{failure.cause}: {failure}"
-            harvest = replace(self.of(provider), account=_account(section), at=self._clock.now(), error=error)
-        await self._keep(provider, harvest)
 
     async def _keep(self, provider: str, harvest: Harvest) -> None:
         self._harvests[provider] = harvest

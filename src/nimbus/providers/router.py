@@ -75,12 +75,12 @@ class Router:
         """The host as it can be reached now. Raises `Failure`."""
         if preparer := self.preparers.get(host.provider):
             return await preparer(host)
+        section = self._config.settings.providers.get(host.provider)
         regional = len(known(host.provider).origins) > 1 and not self.catalog.of(host.provider).at
-        if (regional and not self._config.settings.providers[host.provider].base_url) or not host.model:
-            await self.catalog.refresh()  # once: without it there is no address, or no model, to ask
+        if section and ((regional and not section.base_url) or not host.model):
+            await self.catalog.renew(host.provider)  # without it there is no address, or no model, to ask
             host = self.host(str(host).rstrip("/")) or host
         if host.self_hosted:
-            section = self._config.settings.providers.get(host.provider)
             return await self._own_servers.adjusted(host, bool(section and section.context_tokens))
         return host
 
