@@ -16,6 +16,7 @@ from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
 from nimbus.engine.room import CHECK_SECONDS, Room
 from nimbus.engine.turn import TurnRun
+from nimbus.engine.waiters import Waiters
 from nimbus.store import approvals, chats, messages, steps, turns
 from nimbus.store.db import Transaction
 from nimbus.store.faults import StorageError
@@ -35,10 +36,9 @@ class Inbox:
     def __init__(self, parts: Parts, hooks: Hooks, commands: Commands) -> None:
         self._parts, self._hooks, self._commands, self._room = parts, hooks, commands, Room(parts)
         self._lanes: dict[Key, asyncio.Task[None]] = {}
-        self._waiters: dict[str, list[asyncio.Future[Outcome]]] = {}
+        self._waiters = Waiters()
         self._interrupted = turns.unfinished(parts.db.read)
         self._stopping: set[str] = set()
-        self._unheard: dict[str, Outcome] = {}  # deferrals that came before anyone waited
         self._draining = self._drained = False
         self.running: dict[tuple[int, str], TurnRun] = {}
 
@@ -79,14 +79,12 @@ class Inbox:
         """Waits until the turn has ended, parked or been deferred."""
         if known := turns.outcome_of(self._parts.db.read, person, turn):
             return known
-        return self._unheard.pop(turn, None) or await self._next_outcome(turn)
+        return self._waiters.take_unheard(turn) or await self._next_outcome(turn)
 
     async def _next_outcome(self, turn: str) -> Outcome:
         if self._drained:
             return self._deferral(turn, STOPPING)
-        waiter: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
-        self._waiters.setdefault(turns.answering(self._parts.db.read, turn), []).append(waiter)
-        return await waiter
+        return await self._waiters.add(turns.answering(self._parts.db.read, turn))
 
     def wake(self, person: int, chat: str, lane: Lane = Lane.MODEL) -> None:
         key = (person, chat, lane)
@@ -150,8 +148,8 @@ class Inbox:
                 lane.cancel()
             await asyncio.wait(lanes)
         self._drained = True
-        for turn in list(self._waiters):
-            self._tell(self._deferral(turn, STOPPING))
+        for turn in self._waiters.turns:
+            self._waiters.tell(self._deferral(turn, STOPPING))
 
     async def _work(self, key: Key) -> None:
         try:
@@ -222,7 +220,7 @@ class Inbox:
             others.append(turn.id)
         await self._parts.db.write(lambda tx: turns.join(tx, first.id, merged, others))
         for other in others:
-            self._waiters.setdefault(first.id, []).extend(self._waiters.pop(other, ()))
+            self._waiters.move(other, first.id)
         return replace(first, inbound=merged)
 
     async def _wait_for_room(self, stored: StoredTurn) -> None:
@@ -236,7 +234,7 @@ class Inbox:
         while self._room.is_short(len(self.running), waited) and stored.id not in self._stopping:
             await self._parts.clock.sleep(CHECK_SECONDS / 4)
             waited += CHECK_SECONDS / 4
-        self._unheard.pop(stored.id, None)
+        self._waiters.take_unheard(stored.id)
 
     def _defer(self, stored: StoredTurn, why: str) -> Outcome:
         outcome = Outcome(stored.id, stored.inbound.chat, Status.DEFERRED, why)
@@ -245,15 +243,7 @@ class Inbox:
 
     def _announce(self, person: int, outcome: Outcome) -> None:
         self._parts.bus.publish(Event("done", person, outcome.chat, outcome.turn, outcome.public()))
-        self._tell(outcome)
-
-    def _tell(self, outcome: Outcome) -> None:
-        waiters = [waiter for waiter in self._waiters.pop(outcome.turn, ()) if not waiter.done()]
-        for waiter in waiters:
-            waiter.set_result(outcome)
-        self._unheard.pop(outcome.turn, None)
-        if outcome.status is Status.DEFERRED and not waiters:  # a lane starts before `accept` has returned
-            self._unheard[outcome.turn] = outcome
+        self._waiters.tell(outcome)
 
     def _deferral(self, turn: str, why: str) -> Outcome:
         return Outcome(turn, turns.chat_of(self._parts.db.read, turn), Status.DEFERRED, why)
