@@ -87,7 +87,10 @@ def test_a_server_that_drops_the_start_of_the_prompt_is_noticed(rig):
         "custom", providers={"custom": {"context_tokens": 200_000}}, turn={"prompt_bytes": 200_000}
     )
     nimbus.say("earlier " * 4000)
-    assert any("context_tokens" in notice for notice in nimbus.say("more " * 9000)["notices"])
+    turn = nimbus.say("more " * 9000)
+    assert turn["status"] == "ok" and "providers.custom.context_tokens" in turn["notices"][0]
+    whole, shrunk = rig["custom"].turns("more more")
+    assert shrunk.size < whole.size - 15_000
 
 
 def test_old_traces_are_evicted_and_recording_can_be_turned_off(rig):

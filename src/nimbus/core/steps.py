@@ -37,6 +37,7 @@ class Stumbled:
     seconds: float = 0
     usage: Usage | None = None
     dollars: float | None = None
+    note: str = ""  # what Nimbus told the model at the end of that request
 
 
 @dataclass(frozen=True, slots=True)

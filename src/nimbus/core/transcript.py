@@ -115,6 +115,13 @@ class Round:
         return tuple(call for call in self.calls if call.id not in answered)
 
     @property
+    def hosted(self) -> tuple[Json, ...]:
+        """The calls that the provider ran by itself, and their results."""
+        ran = ("web_search", "mcp_", "server_tool", "code_interpreter")
+        kinds = ((str(item.get("type")), item) for item in self.native)
+        return tuple(item for kind, item in kinds if kind.startswith(ran) or kind.endswith("_tool_result"))
+
+    @property
     def exchanges(self) -> list[tuple[Call, Result]]:
         """Each answered call with its result, in the model's order."""
         results = {result.call_id: result for result in self.results}

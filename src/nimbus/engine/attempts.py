@@ -6,7 +6,7 @@ from nimbus.core.failures import PASSING, Cause, Failure
 from nimbus.core.hosts import Host
 from nimbus.core.steps import Answered, Folded, Noticed, Prompted, Remarked, Stumbled
 from nimbus.core.text import size
-from nimbus.core.transcript import Mode, Round
+from nimbus.core.transcript import Mode, Round, Stop
 from nimbus.engine.job import Job
 from nimbus.engine.journal import Journal
 from nimbus.engine.parts import Parts
@@ -45,7 +45,7 @@ class Attempts:
             earlier = self._journal.progress.prompted
             if not earlier or earlier.host != str(self.named):
                 await self._prompt()
-            if host.warning and host.warning not in self._journal.progress.notices:
+            if host.warning:
                 self._notice(host.warning)
         return self.host
 
@@ -99,7 +99,7 @@ class Attempts:
             note=step.note,
             last=step.last,
             quirks=self._quirks,
-            roomy=step.roomy,
+            roomy=any(round_.stop is Stop.LENGTH for round_ in transcript.rounds),
             max_tokens=job.max_tokens,
             cache_key=job.cache_key,
             connectors=job.connectors(self.host),
@@ -115,16 +115,14 @@ class Attempts:
             self._check_whole(request, round_)
         except Failure as failure:
             live.reset()
-            took, cost = (
-                parts.clock.monotonic() - began,
-                price(host, failure.usage) if failure.usage else None,
-            )
-            why = (failure.cause, parts.config.secrets.hide(failure.message), failure.partial)
-            self._journal.record(Stumbled(host.provider, host.model, *why, took, failure.usage, cost))
+            why = (failure.cause, failure.message, failure.partial)
+            cost = price(host, failure.usage) if failure.usage else None
+            spent = (parts.clock.monotonic() - began, failure.usage, cost)
+            self._journal.record(Stumbled(host.provider, host.model, *why, *spent, request.note))
             raise
         self._journal.record(Answered(round_, parts.clock.monotonic() - began, price(host, round_.usage)))
-        if round_.thinking:
-            live.keep(Kind.THINKING, round_.thinking, {})
+        if thinking := self._journal.progress.rounds[-1].thinking:
+            live.keep(Kind.THINKING, thinking, {})
         self._remember()
 
     def _check_whole(self, request: Request, round_: Round) -> None:
@@ -144,6 +142,8 @@ class Attempts:
         """Only once the changed request has worked."""
         if lasting := frozenset(quirk for quirk in self._quirks if quirk.lasting):
             self._parts.quirks[self._place] = lasting
+        if Quirk.NO_IMAGES in self._quirks:
+            self._notice(f"{self.host} refused the request, so the images were left out.")
         if self._stepped_down:
             self._stepped_down, mode = False, self._modes[0]
             self._parts.step_downs[self._place] = (mode, self._parts.clock.monotonic() + STEP_DOWN_SECONDS)
@@ -156,14 +156,14 @@ class Attempts:
         if quirk := dialects.adapt(request, failure):
             self._quirks |= {quirk}
             self._journal.record(Remarked(f"Trying again with the adjustment {quirk}."))
-            if quirk is Quirk.NO_IMAGES:
-                self._notice(f"{self.host} refused the request, so the images were left out.")
             return True
         if failure.cause is Cause.CONTEXT_OVERFLOW:
             return await self._shrunk()
         refused = failure.cause is Cause.BAD_REQUEST and failure.code != "tool_use_failed"
-        if refused and self.host.self_hosted and len(self._modes) > 1:
+        simpler = len(self._modes) > 1 and request.transcript.prompt.mode is not Mode.PLAIN
+        if refused and self.host.self_hosted and simpler:
             self._modes, self._stepped_down = self._modes[1:], True
+            self._quirks -= {Quirk.NO_IMAGES}  # leaving them out did not help
             await self._prompt()
             return True
         return False
@@ -187,5 +187,6 @@ class Attempts:
         return size(progress.prompt.system) + size(progress.prompt.input) + results_size(progress.shown)
 
     def _notice(self, text: str) -> None:
-        self._journal.record(Noticed(text))
-        self._job.live.emit("notice", {"text": text})
+        if text not in self._journal.progress.notices:
+            self._journal.record(Noticed(text))
+            self._job.live.emit("notice", {"text": text})

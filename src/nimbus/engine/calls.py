@@ -126,10 +126,9 @@ class Calls:
 
     def _announce(self, plan: Planned) -> None:
         data = {"call": plan.call.id, "tool": plan.tool.name if plan.tool else plan.call.name}
-        written = self._parts.config.secrets.hide(plan.call.arguments)
-        self._live.emit("tool_call", data | {"arguments": shorten(written, 1024)})
+        self._live.emit("tool_call", data | {"arguments": shorten(plan.call.arguments, 1024)})
         if plan.call.id not in self._journal.progress.started:  # or the history would show a write twice
-            self._live.keep(Kind.TOOL_CALL, written, data)
+            self._live.keep(Kind.TOOL_CALL, plan.call.arguments, data)
 
     async def _carry_out(self, plan: Planned, caller: Caller, deadline: float) -> None:
         parts, name = self._parts, plan.tool.name if plan.tool else plan.call.name

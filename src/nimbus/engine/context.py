@@ -11,9 +11,10 @@ from nimbus.core.settings import Settings
 from nimbus.core.transcript import Image, Json
 from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
+from nimbus.prompt import unfinished
 from nimbus.prompt.context import Context, Line, Named
 from nimbus.providers.defaults import known
-from nimbus.store import messages, notes
+from nimbus.store import approvals, messages, notes
 from nimbus.store.chats import Chat
 from nimbus.store.messages import Message
 from nimbus.store.notes import NoteKind
@@ -62,12 +63,22 @@ async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, calle
         summary=chat.summary,
         window=tuple(map(line_of, window)),
         running_memory=chat.running_memory,
-        notes=tuple(note.text for note in left if note.kind == NoteKind.ACTION),
+        notes=(*(note.text for note in left if note.kind == NoteKind.ACTION), *_parked(parts, caller)),
         providers=tuple(parts.router.priority(subagent=True)),
         models=_models(parts),
         connectors=_connectors(parts, inbound.actor),
     )
     return replace(context, **fields)
+
+
+def _parked(parts: Parts, caller: Caller) -> list[str]:
+    """The message of a parked turn is in the window with no answer, and would be acted on again."""
+    here = (approvals.CALL, caller.actor.person, caller.chat)
+    return [
+        unfinished.awaiting_approval(asked.tool)
+        for asked in approvals.pending(parts.db.read, caller.actor.speaker)
+        if (asked.kind, asked.person, asked.chat) == here and asked.turn != caller.turn
+    ]
 
 
 def _capabilities(parts: Parts, actor: Actor) -> tuple[str, ...]:

@@ -101,7 +101,7 @@ class Failover:
 
     async def _move_on(self, attempts: Attempts, failure: Failure, cool: bool = True) -> None:
         failed, progress = attempts.named, self._journal.progress
-        message = self._parts.config.secrets.hide(f"{failure} {attempts.host.warning}".strip())
+        message = f"{failure} {attempts.host.warning}".strip()
         self._journal.record(GaveUp(failed.provider, attempts.host.model, failure.cause, message))
         self._left.add(str(failed))
         if cool:

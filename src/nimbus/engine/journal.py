@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
-from nimbus.core.steps import Answered, Step, Stumbled
+from nimbus.core.secrets import Secrets
+from nimbus.core.steps import Answered, GaveUp, Prompted, Step, Stumbled
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
 from nimbus.store import steps, usage
@@ -28,6 +30,8 @@ class Journal:
             self.progress.take(step)
 
     def record(self, step: Step) -> None:
+        """Requests and traces are both made from the steps, so this keeps secrets out of both."""
+        step = _without_secrets(step, self._parts.config.secrets)
         entry = (self._parts.clock.now(), step)
         self.progress.take(step)
         self.entries.append(entry)
@@ -85,3 +89,25 @@ class Journal:
                 usage.add(tx, self._account, round_.provider, round_.model, round_.usage, dollars, at)
             case Stumbled() if step.usage:
                 usage.add(tx, self._account, step.provider, step.model, step.usage, step.dollars, at)
+
+
+def _without_secrets(step: Step, secrets: Secrets) -> Step:
+    """Text is also struck where it enters, but a key can be stored in a chat before it is known as one."""
+    hide = secrets.hide
+    match step:
+        case Prompted(p):
+            return replace(
+                step, prompt=replace(p, stable=hide(p.stable), changing=hide(p.changing), input=hide(p.input))
+            )
+        case Answered(r):
+            calls = tuple(replace(call, arguments=hide(call.arguments)) for call in r.calls)
+            native = tuple(map(secrets.hide_json, r.native))
+            return replace(
+                step,
+                round=replace(r, text=hide(r.text), thinking=hide(r.thinking), calls=calls, native=native),
+            )
+        case Stumbled():
+            return replace(step, message=hide(step.message), partial=hide(step.partial))
+        case GaveUp():
+            return replace(step, message=hide(step.message))
+    return step

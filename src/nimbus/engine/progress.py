@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from nimbus.core.outcome import HostError, Outcome, ServedBy, Spend, Status
 from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Returned, Started, Step, Stumbled
-from nimbus.core.transcript import FINISH, Prompt, Round, Transcript
+from nimbus.core.transcript import FINISH, Call, Prompt, Result, Round, Transcript
 from nimbus.prompt.rounds import fold_rounds
 
 
@@ -61,11 +61,17 @@ class Progress:
         return sum(call.name != FINISH for round_ in self.rounds for call, _ in round_.exchanges)
 
     @property
+    def writes(self) -> list[tuple[Call, Result | None]]:
+        """The calls that may have changed something, each with its result if it has one."""
+        results = {result.call_id: result for round_ in self.rounds for result in round_.results}
+        return [
+            (c, results.get(c.id)) for round_ in self.rounds for c in round_.calls if c.id in self.started
+        ]
+
+    @property
     def outside(self) -> bool:
         """Whether a result, ours or a provider's own, has brought in outside text."""
-        hosted = (str(item.get("type")) for round_ in self.rounds for item in round_.native)
-        ours = (result.outside for round_ in self.rounds for result in round_.results)
-        return any(ours) or any(kind.startswith(("web_search", "mcp_", "server_tool")) for kind in hosted)
+        return any(r.hosted or any(result.outside for result in r.results) for r in self.rounds)
 
     def outcome(self, turn: str, chat: str, status: Status, reply: str, ask: str = "") -> Outcome:
         told = (self.served_by, self.notices, self.errors, self.tool_calls, self.spend)

@@ -20,7 +20,6 @@ SAY_SOMETHING = "You wrote nothing. Give your answer."
 class Ask:
     note: str = ""
     last: bool = False
-    roomy: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +57,10 @@ def next_step(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent:
     last = newest.last or spent or len(rounds) >= max_rounds or repeats > REPEATS
     if newest.stop is Stop.LENGTH:
         if any(earlier.stop is Stop.LENGTH for earlier in rounds[:-1]):
-            return Fail("It hit its output limit twice before it had finished an answer.")
-        return Ask(CUT_OFF, last, roomy=True)
+            return _salvaged(
+                rounds, contract, "It hit its output limit twice before it had finished an answer."
+            )
+        return Ask(CUT_OFF, last)
     ending = next((call for call in newest.calls if contract and call.name == FINISH), None)
     work = [call for call in newest.calls if not (contract and call.name == FINISH)]
     if work or newest.stop is Stop.PAUSE:
@@ -75,11 +76,7 @@ def next_step(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent:
     note = USE_CONTRACT if contract else SAY_SOMETHING
     if (not prose or (contract and newest.forced)) and all(round_.note != note for round_ in rounds):
         return Ask(note, last)
-    prose = prose or next(
-        (r.text for r in reversed(rounds) if not r.calls and r.stop is Stop.END and r.text), ""
-    )
-    prose = split_thinking(prose)[1]
-    return Finish(Turn(prose)) if prose else Fail("It answered with nothing, twice.")
+    return Finish(Turn(prose)) if prose else _salvaged(rounds, contract, "It answered with nothing, twice.")
 
 
 def _after_work(newest: Round, contract: bool, last: bool, repeats: int) -> Next:
@@ -96,10 +93,25 @@ def _read(written: str, rounds: tuple[Round, ...], last: bool) -> Next:
     except ContractError as error:
         problem = f"That was not a valid turn ({error})."
     if any(round_.note == USE_CONTRACT for round_ in rounds):
-        # It has had its second chance. A whole reply is still worth more than an error.
         reply = reply_in(written)
-        return Finish(Turn(reply)) if reply else Fail(problem)
+        return Finish(Turn(reply)) if reply else _salvaged(rounds, True, problem)
     return Reject(rounds[-1].unanswered, problem) if rounds[-1].unanswered else Ask(USE_CONTRACT, last)
+
+
+def _salvaged(rounds: tuple[Round, ...], contract: bool, problem: str) -> Next:
+    """The model has had its second chance. A whole reply since its last work is worth more than an error."""
+    for round_ in reversed(rounds):
+        if any(call.name != FINISH or not contract for call in round_.calls):
+            break
+        if round_.stop is not Stop.END:
+            continue
+        if round_.calls or (contract and not is_prose(round_.text)):
+            reply = reply_in(round_.calls[0].arguments if round_.calls else unwrap(round_.text))
+        else:
+            reply = split_thinking(round_.text)[1]
+        if reply:
+            return Finish(Turn(reply))
+    return Fail(problem)
 
 
 def _repeats(rounds: tuple[Round, ...]) -> int:

@@ -1,17 +1,22 @@
 """A turn's journal, read back for people: as a page of text, or as data for the web app."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from nimbus.core.errors import Evicted, NotFound
 from nimbus.core.outcome import Outcome
 from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Remarked, Returned, Step, Stumbled
-from nimbus.core.transcript import FINISH, Json, Prompt
+from nimbus.core.text import shorten
+from nimbus.core.transcript import FINISH, Image, Json, Prompt
 from nimbus.engine.parts import Parts
+from nimbus.engine.progress import Progress
 from nimbus.store import steps, turns
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.turns import TraceState
+from nimbus.wire.documents import encode
 
 EVICTION_GAP_SECONDS = 5
+HOSTED_BYTES = 2000  # search results are mostly ciphertext; the JSON form has them whole
 CHAIN = "FRESH (built from Nimbus's own store; no provider keeps the conversation)"
 _MISSING = {
     TraceState.OFF: "Recording was off during this turn (trace.record), so it has no trace.",
@@ -58,7 +63,8 @@ def as_text(trace: Trace) -> str:
     prompts = trace.prompts
     prompt = prompts[-1] if prompts else Prompt("", "", "")
     began = trace.entries[0][0] if trace.entries else 0
-    timeline = [f"[+{at - began:.2f}s] {text}" for at, step in trace.entries if (text := _told(step, prompt))]
+    told = ((at, _told(step, prompt, folded)) for at, step, folded in _with_folds(trace))
+    timeline = [f"[+{at - began:.2f}s] {text}" for at, text in told if text]
     sections = {
         "1. INSTRUCTIONS": prompt.system,
         "2. INPUT": prompt.input,
@@ -82,7 +88,8 @@ def as_json(trace: Trace) -> Json:
         "blocks": prompt.blocks,
         "tools": prompt.tools,
         "steps": [
-            {"at": at, "kind": type(step).__name__.lower(), **_fields(step)} for at, step in trace.entries
+            {"at": at, "kind": type(step).__name__.lower(), **_fields(step, folded)}
+            for at, step, folded in _with_folds(trace)
         ],
     }
 
@@ -119,14 +126,28 @@ def heading(trace: Trace) -> str:
     return "\n".join(lines)
 
 
-def _told(step: Step, last: Prompt) -> str:
+def _with_folds(trace: Trace) -> Iterator[tuple[float, Step, dict[str, str]]]:
+    """Each step, with the new text of every result that it folded, by call id."""
+    progress = Progress()
+    for at, step in trace.entries:
+        before = progress.shown
+        progress.take(step)
+        rounds = zip(before, progress.shown, strict=True) if isinstance(step, Folded) else ()
+        pairs = (pair for old, new in rounds for pair in zip(old.results, new.results, strict=True))
+        yield at, step, {new.call_id: new.text for old, new in pairs if new != old}
+
+
+def _names(images: tuple[Image, ...]) -> str:
+    return "".join(f"\n  image: {image.name}" for image in images)
+
+
+def _told(step: Step, last: Prompt, folded: dict[str, str]) -> str:
     match step:
         case Prompted(prompt, host):
             offered = ", ".join(tool.name for tool in prompt.tools) or "none"
             replaced = f"\n--- this prompt was later replaced ---\n{prompt.system}\n\n{prompt.input}\n---"
-            return f"prompt for {host}, mode {prompt.mode}; tools: {offered}" + replaced * (
-                prompt is not last
-            )
+            line = f"prompt for {host}, mode {prompt.mode}; tools: {offered}{_names(prompt.images)}"
+            return line if prompt is last else line + replaced
         case Answered(r, seconds):
             said = {"Nimbus added": r.note, "thinking": r.thinking, "text": r.text}
             return "\n  ".join(
@@ -134,25 +155,29 @@ def _told(step: Step, last: Prompt) -> str:
                     f"{r.provider}/{r.model} answered in {seconds:.2f}s "
                     f"({r.usage.input_tokens} tokens in, {r.usage.output_tokens} out)",
                     *(f"{name}: {text}" for name, text in said.items() if text),
+                    *(f"run by the provider: {shorten(encode(item), HOSTED_BYTES)}" for item in r.hosted),
                     *(f"call {call.id}: {call.name} {call.arguments}" for call in r.calls),
                 ]
             )
         case Stumbled(provider, model, cause, message, partial):
-            return f"{provider}/{model} failed ({cause}): {message}" + (
-                partial and f"\n  discarded: {partial}"
+            added, discarded = (
+                step.note and f"\n  Nimbus added: {step.note}",
+                partial and f"\n  discarded: {partial}",
             )
+            return f"{provider}/{model} failed ({cause}): {message}{added}{discarded}"
         case GaveUp(provider, model, cause, message):
             return f"gave up on {provider}/{model} ({cause}): {message}"
         case Returned(result):
-            return f"{'error' if result.failed else 'result'} of {result.call_id}: {result.text}"
+            return f"{'error' if result.failed else 'result'} of {result.call_id}: {result.text}{_names(result.images)}"
         case Folded(room):
-            return f"older results were folded into {room} bytes"
+            now = "".join(f"\n  {call} now reads: {text}" for call, text in folded.items())
+            return f"older results were folded into {room} bytes{now}"
         case Noticed(text) | Remarked(text):
             return text
     return ""
 
 
-def _fields(step: Step) -> Json:
+def _fields(step: Step, folded: dict[str, str]) -> Json:
     match step:
         case Prompted(prompt, host, fallback):
             return {
@@ -163,7 +188,7 @@ def _fields(step: Step) -> Json:
                 "input": prompt.input,
             }
         case Answered(round_, seconds, dollars):
-            shown = ("provider", "model", "text", "thinking", "calls", "usage", "note")
+            shown = ("provider", "model", "text", "thinking", "calls", "usage", "note", "hosted")
             return {name: getattr(round_, name) for name in shown} | {"seconds": seconds, "dollars": dollars}
         case Returned(result, seconds):
             return {
@@ -173,4 +198,6 @@ def _fields(step: Step) -> Json:
                 "tag": result.tag,
                 "seconds": seconds,
             }
+        case Folded(room):
+            return {"room": room, "results": folded}
     return asdict(step)

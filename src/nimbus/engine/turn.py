@@ -20,7 +20,7 @@ from nimbus.engine.journal import Journal
 from nimbus.engine.live import Live
 from nimbus.engine.loop import drive
 from nimbus.engine.parts import Parts
-from nimbus.prompt import budget
+from nimbus.prompt import budget, unfinished
 from nimbus.prompt.compose import compose
 from nimbus.prompt.context import Context
 from nimbus.store import approvals, chats, messages, notes, people, steps, turns
@@ -138,6 +138,8 @@ class TurnRun:
                 if plan.tool and plan.call.id not in asked:
                     request = (plan.call.id, plan.tool.name, plan.arguments or {}, plan.question)
                     self._parts.asking.add(tx, parked.caller, approvals.CALL, *request)
+            if self._fold_due:
+                chats.mark_fold_due(tx, self._chat.person, self._chat.chat)
             turns.park(tx, outcome)
 
         await self.journal.commit(commit)
@@ -146,6 +148,9 @@ class TurnRun:
     async def _finish(self, status: Status, turn: Turn | None = None, reply: str = "") -> Outcome:
         if turn and not (turn.reply.strip() or turn.ask.strip()) and self.inbound.attended:
             self.journal.record(Noticed("The model ended its turn without a reply."))
+        if not turn and (writes := self.journal.progress.writes):
+            names = ", ".join(dict.fromkeys(call.name for call, _ in writes))
+            self.journal.record(Noticed(f"Before the turn ended it had called {names}. That was not undone."))
         outcome = self._outcome(status, turn.reply if turn else reply, turn.ask if turn else "")
         progress, now = self.journal.progress, self._parts.clock.now()
         prompt = progress.prompted.prompt if progress.prompted else None
@@ -178,6 +183,8 @@ class TurnRun:
             notes.clear(tx, person, chat, self._notes_read)
         if turn and turn.memory.strip():
             chats.update(tx, person, chat, running_memory=self._parts.config.secrets.hide(turn.memory))
+        if not turn and (writes := self.journal.progress.writes):
+            notes.add(tx, person, chat, unfinished.already_called(writes))  # or "try again" would repeat them
         if self._fold_due:
             chats.mark_fold_due(tx, person, chat)
 
