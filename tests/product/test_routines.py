@@ -3,9 +3,13 @@
 import sqlite3
 from contextlib import closing
 
+import click
 import httpx2
+import pytest
 from kit import Call, Fail, Finish, Raw, block, wait_for
 from kit.scripts import run_tool
+
+from nimbus.cli.commands.background import schedule_of
 
 LOOP = "[SCHEDULED LOOP]"
 HOURLY = {"kind": "interval", "every_seconds": 3600}
@@ -29,6 +33,7 @@ def sleep_through(nimbus, hours):
     nimbus.kill()
     with closing(sqlite3.connect(nimbus.home / "nimbus.db")) as db, db:
         db.execute("UPDATE routines SET due = due - ?", (hours * 3600,))
+        db.execute("UPDATE firings SET at = at - ?", (hours * 3600,))
     nimbus.start()
 
 
@@ -143,3 +148,26 @@ def test_a_new_time_zone_moves_calendar_routines(rig):
     assert wait_for(lambda: loops(nimbus)[0]["due"] % 86_400 == 0, "the new time")
     refused = nimbus.cli("routines", "edit", "1", "--when", "every 1m")
     assert refused.returncode == 1 and "at least 300" in refused.stderr
+
+
+def test_with_no_zone_set_the_machines_rules_hold_past_a_clock_change(rig):
+    nimbus = rig.configure("openai")
+    nimbus.env["TZ"] = "Europe/Paris"
+    nimbus.start()
+    winter, summer = (
+        create(nimbus, schedule={"kind": "cron", "expr": f"0 9 1 {month} *"}) for month in (1, 7)
+    )
+    assert (winter["due"] % 86_400, summer["due"] % 86_400) == (8 * 3600, 7 * 3600)
+
+
+@pytest.mark.parametrize(
+    ("span", "seconds"), [("90m", 5400), ("2 hours", 7200), ("1 day", 86_400), ("2w", 1_209_600)]
+)
+def test_an_interval_is_read_as_people_type_it(span, seconds):
+    assert schedule_of(None, None, f"every {span}") == {"kind": "interval", "every_seconds": seconds}
+
+
+@pytest.mark.parametrize("span", ["6 months", "6mo", "500ms", "2 mondays"])
+def test_a_unit_that_only_begins_like_minutes_is_refused(span):
+    with pytest.raises(click.BadParameter):
+        schedule_of(None, None, f"every {span}")

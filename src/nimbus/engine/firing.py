@@ -1,7 +1,7 @@
 """Turns a routine into a turn, within its limits, and follows how that went."""
 
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 
 from nimbus.core.errors import Conflict, Refused, TooMany
 from nimbus.core.inbound import Inbound, Origin
@@ -30,22 +30,18 @@ class Firing:
     def occur(self, tx: Transaction, routine: Routine) -> None:
         """The claim and the turn are one transaction, so an occurrence fires once whatever crashes."""
         now, due = self._parts.clock.now(), routine.due or 0
+        late = due if now - due > LATE_SECONDS else None
+        if late and (proper := self._put_off(tx, routine, now)):
+            return routines.save(tx, replace(routine, due=proper))
         following = routine.schedule.after(now, self._parts.config.zone, due)
         routine = replace(routine, due=following, state=State.ACTIVE if following else State.DONE)
         routines.save(tx, routine)
         try:
-            self.fire(tx, routine, late=due if now - due > LATE_SECONDS else None)
+            self.fire(tx, routine, late=late)
         except TooMany as why:
-            if routine.capped_on != (today := self._midnight().date().isoformat()):
+            if routine.capped_on != (today := self._today().isoformat()):
                 routines.save(tx, replace(routine, capped_on=today))
-                speaking.say(
-                    self._parts,
-                    tx,
-                    routine.person,
-                    routine.chat,
-                    f"{routine.name} was skipped. {why}",
-                    aside=True,
-                )
+                self._tell(tx, routine, f"{routine.name} was skipped. {why}")
         except Conflict:
             pass  # this occurrence is covered by the run that is still going
 
@@ -62,13 +58,14 @@ class Firing:
         now, speaker = self._parts.clock.now(), people.actor(tx, routine.speaker)
         if not speaker or speaker.role is Role.UNKNOWN:
             raise Conflict("The person who made it no longer has access.")
+        people.reach(tx, routine.person, routine.chat, now)
         lateness = f" (late: it was due {self.book.local(late)})" if late else ""
         if routine.kind is Kind.REMINDER:
             return speaking.say(
                 self._parts, tx, routine.person, routine.chat, f"Reminder{lateness}: {routine.prompt}"
             )
         cap = self._parts.config.settings.routines.daily_firings
-        if routines.firings_since(tx, routine.id, self._midnight().timestamp()) >= cap:
+        if len(routines.fired_between(tx, routine.id, *self._midnights())) >= cap:
             raise TooMany(f"It has fired {cap} times today (routines.daily_firings).")
         if why := self._overspent(tx, routine.source):
             raise TooMany(why)
@@ -117,7 +114,7 @@ class Firing:
             )
         if pause:
             text = f"{routine.name} failed {failures} times in a row and is paused. Resume it under Routines."
-            speaking.say(self._parts, tx, routine.person, routine.chat, text, aside=True)
+            self._tell(tx, routine, text)
 
     def settled(self, tx: Transaction, approval: Approval) -> None:
         routine = routines.find(tx, int(approval.subject))
@@ -139,14 +136,34 @@ class Firing:
 
         return add
 
-    def _midnight(self) -> datetime:
-        zone = self._parts.config.zone
-        return datetime.combine(datetime.fromtimestamp(self._parts.clock.now(), zone), time(), zone)
+    def _put_off(self, db: Reader, routine: Routine, now: float) -> float | None:
+        """Its real next time, if it only looks missed because the clock went back and came forward again."""
+        if routine.schedule.kind == "once" or not (
+            fired := routines.fired_between(db, routine.id, routine.due or 0, now)
+        ):
+            return None
+        following = routine.schedule.after(fired[-1], self._parts.config.zone)
+        return following if following and following > now else None
+
+    def _tell(self, tx: Transaction, routine: Routine, text: str) -> None:
+        speaking.say(self._parts, tx, routine.person, routine.chat, text, aside=True)
+
+    def _today(self) -> date:
+        return datetime.fromtimestamp(self._parts.clock.now(), self._parts.config.zone).date()
+
+    def _midnights(self) -> list[float]:
+        """When today began, and when it ends."""
+        today, zone = self._today(), self._parts.config.zone
+        return [datetime.combine(day, time(), zone).timestamp() for day in (today, today + timedelta(1))]
 
     def _overspent(self, db: Reader, source: str) -> str:
-        limits, since = self._parts.config.settings.routines, self._midnight().timestamp()
-        if usage.since(db, since, source).tokens >= limits.daily_tokens:
+        limits, (start, end) = self._parts.config.settings.routines, self._midnights()
+
+        def used(source: str) -> int:  # a clock that was ahead leaves usage in the future
+            return usage.since(db, start, source).tokens - usage.since(db, end, source).tokens
+
+        if used(source) >= limits.daily_tokens:
             return f"It has used its {limits.daily_tokens:,} tokens for today (routines.daily_tokens)."
-        if usage.since(db, since, "routine:*").tokens >= limits.daily_tokens_in_all:
+        if used("routine:*") >= limits.daily_tokens_in_all:
             return f"Routines have used today's {limits.daily_tokens_in_all:,} tokens (routines.daily_tokens_in_all)."
         return ""

@@ -27,11 +27,8 @@ class Nightly:
         self._parts, self._inbox, self._recall = parts, inbox, recall
 
     async def run(self) -> None:
-        db, clock, schedule = (
-            self._parts.db,
-            self._parts.clock,
-            Schedule.model_construct(kind="daily", at="03:30"),
-        )
+        db, clock = self._parts.db, self._parts.clock
+        schedule = Schedule.model_construct(kind="daily", at="03:30")
         while True:
             now, last, pause = clock.now(), state.get(db.read, OWNER.person, "nightly"), float(CHECK_SECONDS)
             if now < RELEASED:
@@ -50,7 +47,7 @@ class Nightly:
         state.put(tx, OWNER.person, "nightly", now)
         routines.prune(tx, now)
         if self._parts.config.settings.routines.nightly_turn and self._parts.router.hosts():
-            for person in episodes.who_wrote_since(tx, last):
+            for person in episodes.who_wrote(tx, last, now):
                 if (actor := people.actor(tx, person)) and actor.role.at_least(Role.USER):
                     chats.touch(tx, person, CHAT, now, title="Nightly review")
                     text = DISTIL.format(hours=round((now - last) / 3600) + 1)

@@ -52,6 +52,7 @@ def last_before(db: Reader, moment: float) -> int:
     return db.value("SELECT max(id) FROM messages WHERE at <= ?", moment) or 0
 
 
-def who_wrote_since(db: Reader, moment: float) -> list[int]:
-    sql = "SELECT DISTINCT person FROM messages WHERE at > ? AND kind = 'message' AND role = 'user' AND NOT aside"
-    return [person for (person,) in db.all(sql, moment)]
+def who_wrote(db: Reader, start: float, end: float) -> list[int]:
+    sql = """SELECT DISTINCT person FROM messages
+             WHERE at > ? AND at <= ? AND kind = 'message' AND role = 'user' AND NOT aside"""
+    return [person for (person,) in db.all(sql, start, end)]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import Any
 
 from nimbus.core.errors import NotFound
 from nimbus.core.memories import Memory
 from nimbus.store.codec import dump
-from nimbus.store.db import Reader, Row, Transaction
+from nimbus.store.db import Reader, Transaction
 
-_SELECT = f"SELECT {', '.join(field.name for field in fields(Memory))} FROM memories"
+_COLUMNS = ", ".join(field.name for field in fields(Memory))
+_SELECT = f"SELECT {_COLUMNS} FROM memories"
 
 
 def get(db: Reader, person: int, id: int) -> Memory:
@@ -34,6 +36,14 @@ def page(db: Reader, person: int, limit: int, before: int, *, superseded: bool =
     """Newest first."""
     sql = f"{_SELECT} WHERE person = ? AND id < ? AND (? OR superseded IS NULL) ORDER BY id DESC LIMIT ?"
     return [_memory(row) for row in db.all(sql, person, before, superseded, limit)]
+
+
+def without_expiry(db: Reader) -> list[tuple[int, Memory]]:
+    """Those that have a lifetime which has not begun, each with its person."""
+    sql = (
+        f"SELECT person, {_COLUMNS} FROM memories WHERE expires IS NULL AND ttl != 'permanent' AND NOT pinned"
+    )
+    return [(row[0], _memory(row[1:])) for row in db.all(sql)]
 
 
 def span(db: Reader, person: int) -> int:
@@ -74,14 +84,18 @@ def merge_repeats(tx: Transaction) -> int:
     """Edits can make two rows say the same. The oldest stays, as important and as lasting as any of them."""
     groups = tx.all(
         """SELECT min(id), person, digest, max(importance), max(pinned),
-                  iif(count(expires) = count(*), max(expires), NULL)
+                  iif(count(expires) = count(*), max(expires), NULL), max(ttl = 'permanent')
            FROM memories WHERE superseded IS NULL GROUP BY person, digest HAVING count(*) > 1"""
     )
     merged = 0
-    for id, person, digest, importance, pinned, expires in groups:
+    for id, person, digest, importance, pinned, expires, permanent in groups:
         update(tx, person, id, importance=importance, pinned=pinned, expires=expires)
-        sql = "DELETE FROM memories WHERE person = ? AND digest = ? AND superseded IS NULL AND id != ?"
-        merged += tx.run(sql, person, digest, id)
+        if permanent:
+            update(tx, person, id, ttl="permanent")
+        others = "FROM memories WHERE person = ?1 AND digest = ?2 AND superseded IS NULL AND id != ?3"
+        sql = f"UPDATE memories SET superseded_by = ?3 WHERE person = ?1 AND superseded_by IN (SELECT id {others})"
+        tx.run(sql, person, digest, id)
+        merged += tx.run(f"DELETE {others}", person, digest, id)
     return merged
 
 
@@ -89,6 +103,6 @@ def count_expired(db: Reader, since: float, now: float) -> int:
     return int(db.value("SELECT count(*) FROM memories WHERE expires > ? AND expires <= ?", since, now))
 
 
-def _memory(row: Row) -> Memory:
+def _memory(row: Iterable[Any]) -> Memory:
     id, content, importance, ttl, pinned, *rest = row
     return Memory(id, content, importance, ttl, bool(pinned), *rest)

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from nimbus.core.errors import Conflict, NotFound
 from nimbus.core.people import OWNER, Actor, Role
+from nimbus.store import chats
 from nimbus.store.db import Reader, Row, Transaction
 
 
@@ -80,6 +81,8 @@ def add(tx: Transaction, name: str, role: Role, *, is_group: bool = False) -> in
 def link(tx: Transaction, person: int, identity: str) -> None:
     """A stranger who turns out to be someone leaves no empty person behind."""
     before = by_identity(tx, identity)
+    if before and before.person != person:
+        unlink(tx, before.person, identity)
     tx.run("INSERT OR REPLACE INTO identities (identity, person) VALUES (?, ?)", identity, person)
     if before and before.person != person and before.role is Role.UNKNOWN:
         tx.run(
@@ -89,7 +92,17 @@ def link(tx: Transaction, person: int, identity: str) -> None:
 
 
 def unlink(tx: Transaction, person: int, identity: str) -> None:
+    """The account also stops getting what this person's routines and reminders say."""
     tx.run("DELETE FROM identities WHERE person = ? AND identity = ?", person, identity)
+    sql = "UPDATE chats SET route = '' WHERE person = ? AND instr(channel || ':' || route || ':', ?) = 1"
+    tx.run(sql, person, f"{identity}:")
+
+
+def reach(tx: Transaction, person: int, chat: str, now: float) -> None:
+    """A chat that is named for one of their accounts is delivered there, even before they have written in it."""
+    if not chats.get(tx, person, chat).route and chat in identities(tx, person):
+        channel, _, route = chat.partition(":")
+        chats.touch(tx, person, chat, now, channel=channel, route=route)
 
 
 def update(tx: Transaction, person: int, **columns: str | float | None) -> None:

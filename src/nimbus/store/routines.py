@@ -114,17 +114,19 @@ def record_firing(tx: Transaction, id: int, turn: str, now: float, late: bool) -
 
 
 def firings(db: Reader, id: int, limit: int) -> list[Json]:
-    sql = "SELECT turn, at, late FROM firings WHERE routine = ? ORDER BY at DESC LIMIT ?"
+    sql = "SELECT turn, at, late FROM firings WHERE routine = ? ORDER BY id DESC LIMIT ?"
     return [{"turn": turn, "at": at, "late": bool(late)} for turn, at, late in db.all(sql, id, limit)]
 
 
-def firings_since(db: Reader, id: int, moment: float) -> int:
-    return int(db.value("SELECT count(*) FROM firings WHERE routine = ? AND at >= ?", id, moment))
+def fired_between(db: Reader, id: int, start: float, end: float) -> list[float]:
+    """The end matters, because a clock that was ahead leaves firings in the future."""
+    sql = "SELECT at FROM firings WHERE routine = ? AND at BETWEEN ? AND ? ORDER BY at"
+    return [at for (at,) in db.all(sql, id, start, end)]
 
 
 def is_running(db: Reader, id: int) -> bool:
     sql = """SELECT 1 FROM turns WHERE state != 'closed'
-             AND id = (SELECT turn FROM firings WHERE routine = ? ORDER BY at DESC LIMIT 1)"""
+             AND id = (SELECT turn FROM firings WHERE routine = ? ORDER BY id DESC LIMIT 1)"""
     return bool(db.value(sql, id))
 
 

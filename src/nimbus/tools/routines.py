@@ -57,7 +57,7 @@ class RoutineTools:
         cap = self._config.settings.routines.daily_firings
         exceeds = (
             schedule.kind != "once"
-            and schedule.most_in_a_day(self.now(), self._config.zone, min(cap, 288) + 1) > cap
+            and schedule.most_in_a_day(self._clock.now(), self._config.zone, min(cap, 288) + 1) > cap
         )
         return (
             f"It would fire more than {cap} times a day; the rest are skipped (routines.daily_firings)."

@@ -14,6 +14,8 @@ from nimbus.core.transcript import Json
 SCHEDULES = (
     "'every 2h', 'daily 09:00', 'mon,fri 18:30', 'cron 0 9 1 * *', 'once 2027-03-01T09:00' or 'webhook'"
 )
+SPAN = r"(\d+) ?([mhdw]|(?:min|minute|hr|hour|day|week)s?)"
+SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 id_argument = click.argument("id", type=int)
 
 
@@ -22,11 +24,8 @@ def schedule_of(context: click.Context, parameter: click.Parameter, text: str | 
         return None
     first, _, rest = re.sub(r"\s*,\s*", ",", text.strip()).partition(" ")
     match first.lower(), rest.strip().removeprefix("at "):
-        case "every", span if found := re.fullmatch(r"(\d+) ?([mhd])[a-z]*", span):
-            return {
-                "kind": "interval",
-                "every_seconds": int(found[1]) * {"m": 60, "h": 3600, "d": 86_400}[found[2]],
-            }
+        case "every", span if found := re.fullmatch(SPAN, span):
+            return {"kind": "interval", "every_seconds": int(found[1]) * SECONDS[found[2][0]]}
         case "daily" | "once" as kind, at:
             return {"kind": kind, "at": at}
         case "cron", expr:

@@ -136,7 +136,8 @@ async def webhook(call: Call, id: Id) -> Json:
             return turn
         if routine.state is not State.ACTIVE:
             raise Conflict(f"The routine is {routine.state}.")
-        if routines.firings_since(tx, id, call.parts.clock.now() - 60) >= HOOKS_A_MINUTE:
+        now = call.parts.clock.now()
+        if len(routines.fired_between(tx, id, now - 60, now)) >= HOOKS_A_MINUTE:
             raise TooMany(f"A webhook may fire {HOOKS_A_MINUTE} times a minute.")
         return call.assistant.firing.fire(tx, routine, payload=payload, key=key)
 
