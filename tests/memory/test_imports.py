@@ -125,9 +125,44 @@ def test_a_chatgpt_export_gives_the_last_branch_and_the_saved_facts():
         ("a.zip", zipped({"MEMORY.md": NOTES})[:-30], "damaged"),
         ("a.zip", zipped({"photo.png": "x"}), "holds no"),
         ("chat.html", b"<html>", "not Markdown"),
+        ("a.json", b"", "is empty"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, data, cause):
     with pytest.raises(Refused, match=cause):
         read(name, data, UTC)
+
+
+@pytest.mark.parametrize(
+    ("heading", "content", "day"),
+    [
+        ("Notes on Robin", "Notes on Robin: no nuts", None),
+        ("Memories of Porto", "Memories of Porto: no nuts", None),
+        ("Wedding 2027-06-12", "Wedding 2027-06-12: no nuts", None),
+        ("1960-05-04", "1960-05-04: no nuts", None),
+        ("2026-03-04 - Dinner", "Dinner: no nuts", "2026-03-04"),
+        ("Daily notes: 2026-03-04", "no nuts", "2026-03-04"),
+        ("🧠 Long-Term Memory", "no nuts", None),
+    ],
+)
+def test_a_heading_is_left_out_only_if_it_says_nothing(heading, content, day):
+    (note,) = notes(f"## {heading}\n- no nuts")
+    assert (note.text, note.day and str(note.day)) == (content, day)
+
+
+def test_colour_codes_and_padding_are_not_part_of_a_memory():
+    assert contents("MEMORY.md", b"- one\n\x1b[32m- two\x1b[0m\n- three\0\0") == ["one", "two", "three"]
+    rows = [{"content": "\x1b[1mone\x1b[0m"}, {"content": "\0"}]
+    assert contents("a.json", json.dumps({"memories": rows}).encode()) == ["one"]
+
+
+def test_a_date_that_stands_for_none_is_none():
+    row = {"content": "x", "created": "0001-01-01T00:00:00Z", "expires": "9999-12-31T23:59:59Z"}
+    (draft,) = read("a.json", json.dumps({"memories": [row]}).encode(), UTC)
+    assert (draft.created, draft.expires) == (None, None)
+
+
+def test_an_undated_message_has_the_date_of_its_conversation():
+    chat = {"create_time": 1.6e9, "mapping": {"a": node(None, "user", "Hello", create_time=None)}}
+    assert [draft.created for draft in read("a.json", json.dumps([chat]).encode(), UTC)] == [1.6e9]

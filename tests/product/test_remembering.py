@@ -178,3 +178,49 @@ def test_the_nightly_pass_ages_and_merges_and_distils_a_day_with_messages(rig):
         ("Sam likes figs", True),
     ]
     assert len(rig["openai"].turns("[SCHEDULED LOOP]")) == 1
+
+
+def imported(nimbus, value):
+    return nimbus.http.post("/api/memories/import?name=a.json", json=value).json()["added"]
+
+
+def test_a_fact_that_became_true_again_survives_an_import(rig):
+    nimbus, was = rig.start("openai"), {"superseded": "2026-03-01T00:00:00Z"}
+    oslo, rome = {"content": "Sam lives in Oslo"}, {"content": "Sam lives in Rome"}
+    history = [
+        oslo | was | {"replaced_by": rome["content"]},
+        rome | was | {"replaced_by": oslo["content"]},
+        oslo,
+    ]
+    assert [imported(nimbus, {"memories": history}) for _ in range(2)] == [3, 0]
+    assert [m["content"] for m in rows(nimbus, q="Sam")] == ["Sam lives in Oslo"]
+
+
+def test_an_undated_answer_of_chatgpt_is_not_recalled_as_a_fact(rig):
+    nimbus = rig.start("openai")
+    answer = {"author": {"role": "assistant"}, "content": {"parts": ["Take the tram"]}}
+    imported(nimbus, [{"mapping": {"a": {"message": answer}}}])
+    assert [m["expired"] for m in rows(nimbus)] == [True]
+
+
+def test_an_export_is_utf8_whatever_the_terminal_is(rig):
+    nimbus = rig.start("openai")
+    store(nimbus, "Zoë likes 花生")
+    nimbus.env["PYTHONIOENCODING"] = "cp1252"
+    assert json.loads(nimbus.cli("memory", "export").stdout)["memories"][0]["content"] == "Zoë likes 花生"
+
+
+def test_a_correction_outlasts_the_nightly_merge_and_is_deleted_with_its_past(rig):
+    nimbus = rig.start("openai", routines={"nightly_turn": False})
+    store(nimbus, "A slip of the pen", ttl="weeks")
+    store(nimbus, "Sam likes olives")
+    run_tool(nimbus, rig["openai"], "memory.update", {"id": 2, "content": "Sam dislikes olives"})
+    nimbus.http.patch("/api/memories/1", json={"content": "Sam dislikes olives"})
+    sql(nimbus, "UPDATE state SET value = value - 90000 WHERE key = 'nightly'")
+    nimbus.restart()
+    wait_for(lambda: "1 merged" in nimbus.log.read_text(), "the pass")
+    assert [(m["content"], m["ttl"]) for m in rows(nimbus, q="olives")] == [
+        ("Sam dislikes olives", "permanent")
+    ]
+    nimbus.http.delete("/api/memories/1")
+    assert rows(nimbus, superseded=True) == []

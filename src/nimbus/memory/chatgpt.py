@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
@@ -12,10 +12,13 @@ from nimbus.core.text import shorten
 LAST_SECOND = 32_503_680_000  # the year 3000; some messages are stamped in milliseconds
 
 
+_Moment = Annotated[float, Field(ge=0, lt=LAST_SECOND * 1000)]
+
+
 class _Message(BaseModel):
     author: dict[str, Any]
     content: dict[str, Any]
-    create_time: float | None = Field(None, ge=0, lt=LAST_SECOND * 1000)
+    create_time: _Moment | None = None
     recipient: str | None = None
 
 
@@ -26,6 +29,7 @@ class _Node(BaseModel):
 
 class Conversation(BaseModel):
     title: str | None = None
+    create_time: _Moment | None = None
     mapping: dict[str, _Node]
     current_node: str | None = None
 
@@ -43,7 +47,8 @@ class Conversation(BaseModel):
         """The lines of the dialogue, then what ChatGPT had saved or been told about the person."""
         facts = []
         for message in self._messages():
-            at, role, text = message.create_time, message.author.get("role"), _text(message.content)
+            at = message.create_time or self.create_time
+            role, text = message.author.get("role"), _text(message.content)
             draft = Draft(
                 text,
                 source=shorten(f"ChatGPT: {self.title or 'untitled'}", 120),

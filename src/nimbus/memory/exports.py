@@ -44,7 +44,10 @@ class Export(BaseModel):
 
 
 def _seconds(moment: datetime | None) -> float | None:
-    return None if moment is None else moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    """Programs write the year 1 or 9999 for no date, and neither can be shown in every zone."""
+    if moment is None or not 1970 <= moment.year < 3000:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def as_json(memories: Sequence[Memory]) -> str:

@@ -21,12 +21,17 @@ from nimbus.memory.markdown_notes import day_in, notes
 from nimbus.memory.words import pieces
 
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
+_NOISE = re.compile(r"\x1b\[[\d;]*m|\0")  # a terminal's colours, and padding
 
 
 def read(name: str, data: bytes, zone: tzinfo) -> list[Draft]:
     files = _unzipped(name, data) if data.startswith(b"PK\x03\x04") else [(name, data)]
-    drafts = [draft for file in files for draft in _drafts(*file, zone) if draft.content.strip()]
-    return [replace(d, content=piece.strip()) for d in drafts for piece in pieces(d.content, MAX_BYTES)]
+    return [
+        replace(draft, content=piece.strip())
+        for file in files
+        for draft in _drafts(*file, zone)
+        for piece in pieces(_NOISE.sub("", draft.content), MAX_BYTES)
+    ]
 
 
 def _unzipped(name: str, data: bytes) -> list[tuple[str, bytes]]:
@@ -51,8 +56,11 @@ def _drafts(name: str, data: bytes, zone: tzinfo) -> Iterator[Draft]:
         raise Refused(
             f"{name} is not UTF-8 text (line {line}). Save it as UTF-8 and import it again."
         ) from None
-    if "\0" in text or name.lower().endswith((".html", ".pdf", ".rtf")):
+    if not name.lower().endswith(".md") and (
+        "\0" in text or name.lower().endswith((".html", ".pdf", ".rtf"))
+    ):
         raise Refused(f"{name} is not Markdown, a JSON export or a zip of them.")
+    text = _NOISE.sub("", text)
     is_json = name.lower().endswith(".json") or _JSON.match(text)
     return _from_json(name, text) if is_json else _from_markdown(name, text, zone)
 
@@ -68,6 +76,8 @@ def _from_markdown(name: str, text: str, zone: tzinfo) -> Iterator[Draft]:
 
 
 def _from_json(name: str, text: str) -> Iterator[Draft]:
+    if not text.strip():
+        raise Refused(f"{name} is empty. Export it again.")
     try:
         value = whole_json(json.loads(text))
         if isinstance(value, dict) and "mapping" not in value:

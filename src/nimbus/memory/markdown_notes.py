@@ -10,8 +10,9 @@ from nimbus.core.text import one_line, shorten
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*)+---\n")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪●·–][ \t]+", re.MULTILINE)
-_GENERIC_TITLE = re.compile(r"(?i)\W*((nimbus|long[- ]term|my|project|daily) )?(memor(y|ies)|notes)\b.*")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"20\d\d-\d\d-\d\d")
+_GENERIC_WORD = "nimbus|long[- ]term|my|your|project|daily|memory|memories|notes|log|index|md"
+_GENERIC_TITLE = re.compile(rf"(?i)(\W|{_DATE.pattern}|\b({_GENERIC_WORD})\b)*+")
 _MARKUP_AT_START = re.compile(r"[^\w]|_|\d+[.)]")
 
 
@@ -34,6 +35,15 @@ def as_item(text: str) -> str:
     """A list item that `notes` reads back as the same text."""
     line = one_line(text).replace("<!--", "<\\!--")
     return f"- \\{line}" if _MARKUP_AT_START.match(line) else f"- {line}"
+
+
+def _heading(title: str) -> tuple[str, date | None]:
+    """Its topic, and the day that it opens with. A later date, as in "Wedding 2027-06-12", is part of the topic."""
+    if _GENERIC_TITLE.fullmatch(title):
+        return "", day_in(title)
+    if (found := _DATE.match(title.lstrip("[*"))) and (day := day_in(found[0])):
+        return found.string[found.end() :].lstrip(" ]*-–—:"), day
+    return title, None
 
 
 def _blocks(text: str) -> Iterator[tuple[str, int, str]]:
@@ -72,19 +82,17 @@ def notes(text: str, day: date | None = None) -> Iterator[Note]:
     """An item keeps its headings and parents ("Robin: likes tea"), without which it would mean little."""
     text = _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", text))
     text = _TYPED_BULLET.sub(r"\1- ", _COMMENT.sub("", text.replace("\u00a0", " ")))
-    headings: dict[int, str] = {}
+    headings: dict[int, tuple[str, date | None]] = {}
     parents: dict[int, str] = {}
     section = 0
     for kind, level, words in _blocks(text):
         if kind == "heading":
-            headings = {n: title for n, title in headings.items() if n < level} | {level: words}
+            headings = {n: title for n, title in headings.items() if n < level} | {level: _heading(words)}
             section += 1
         elif words:
             parents = {n: parent for n, parent in parents.items() if 0 < n < level}
-            topics = [
-                _DATE.sub("", t).strip(" -–—:") for t in headings.values() if not _GENERIC_TITLE.match(t)
-            ]
+            topics = [topic for topic, _ in headings.values()]
             lead = [shorten(part.rstrip(":"), 80) for part in (*topics, *parents.values()) if part]
-            dated = next(filter(None, map(day_in, reversed(headings.values()))), day)
+            dated = next((named for _, named in reversed(headings.values()) if named), day)
             yield Note(": ".join([*lead, words]), section, dated, listed=kind == "row" or level > 0)
             parents[level] = words

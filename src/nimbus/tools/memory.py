@@ -61,7 +61,7 @@ class MemoryTools:
         ]
 
     def day(self, memory: Memory) -> str:
-        undated = memory.source == "assistant" and memory.created < RELEASED
+        undated = memory.source in ("assistant", "owner") and memory.created < RELEASED
         return "" if undated else f"{datetime.fromtimestamp(memory.created, self._config.zone):%Y-%m-%d}"
 
     @tool("memory.write")

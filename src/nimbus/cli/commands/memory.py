@@ -83,7 +83,8 @@ def delete(ids: tuple[int, ...]) -> None:
 def export(format: str) -> None:
     """Print all memories. JSON keeps every field."""
     with connect() as client:
-        say(client.send("GET", "/api/memories/export", format=format).text.rstrip("\n"))
+        # As bytes, so that the file is UTF-8 whatever the terminal's encoding.
+        click.echo(client.send("GET", "/api/memories/export", format=format).content, nl=False)
 
 
 @memory.command("import")
