@@ -5,8 +5,9 @@ import json
 import time
 
 import pytest
-from kit import Call, Finish, Slow, wait_for
+from kit import Call, Finish, Say, Slow, wait_for
 from kit.bot_api import too_many
+from kit.scripts import brief, echo_results, spawn
 from PIL import Image
 
 OWNER, MEMBER, STRANGER, GROUP = 11, 22, 33, -500
@@ -214,3 +215,72 @@ def test_sending_tools_report_real_delivery(rig, bot):
         False,
     ]
     assert [sent.file or sent.text for sent in bot.to(OWNER)] == [("n.md", b"hello"), "ping"]
+
+
+def routine_for(nimbus, chat):
+    body = {"name": "news", "prompt": "Q1", "schedule": {"kind": "webhook"}, "chat": chat}
+    nimbus.http.post("/api/loops", json=body).raise_for_status()
+
+
+def test_a_routine_reaches_an_account_for_just_as_long_as_it_is_paired(rig, bot):
+    nimbus = start(rig)
+    wait_for(lambda: bot.called("getUpdates"), "the bot")
+    routine_for(nimbus, f"telegram:{OWNER}")
+    nimbus.http.post("/api/loops/1/run?wait=1")
+    sees(bot, OWNER, "ok")
+    nimbus.http.post("/api/orch", json={"telegram": {"admins": []}})
+    wait_for(lambda: len(bot.called("getMe")) == 2, "the new settings")
+    nimbus.http.post("/api/loops/1/run?wait=1")
+    bot.say(MEMBER, "Q2")
+    assert sees(bot, MEMBER, "ok") and len(bot.to(OWNER)) == 1
+
+
+def test_a_routine_cannot_report_to_someone_elses_account(rig, bot):
+    nimbus = start(rig)
+    wait_for(lambda: bot.called("getUpdates"), "the bot")
+    routine_for(nimbus, f"telegram:{MEMBER}")
+    nimbus.http.post("/api/loops/1/run?wait=1")
+    bot.say(MEMBER, "/help")
+    assert sees(bot, MEMBER, "/remind") and len(bot.to(MEMBER)) == 1
+
+
+def test_a_code_also_pairs_an_account_that_was_known_as_someone_else(rig, bot):
+    nimbus = start(rig)
+    code = nimbus.http.post("/api/people/1/pairing").json()["code"]
+    wait_for(lambda: bot.called("getUpdates"), "the bot")
+    bot.say(MEMBER, code.lower())
+    sees(bot, MEMBER, "Paired")
+    assert f"telegram:{MEMBER}" in nimbus.get("/api/people").json()["people"][0]["identities"]
+    assert not rig["openai"].turns()
+
+
+def test_a_reply_whose_topic_is_gone_goes_to_the_same_group(rig, bot):
+    bot.before = lambda method, args: bot.topics.clear() if method == "sendMessage" else None
+    start(rig)
+    bot.say(OWNER, "@test_bot Q1", group=GROUP, topic=7)
+    assert sees(bot, GROUP, "ok").topic is None and not bot.to(OWNER)
+
+
+def test_a_long_paste_that_arrives_in_parts_is_one_turn(rig, bot):
+    for text in ("Q1 " + "long " * 800, "and the end"):
+        bot.say(OWNER, text)
+    start(rig)
+    sees(bot, OWNER, "ok")
+    (request,) = rig["openai"].turns()
+    assert request.holds("Q1") and request.holds("and the end")
+
+
+def test_a_sub_agent_asked_for_on_the_web_reports_there_and_not_on_telegram(rig, bot):
+    def after_telegram(request):
+        sees(bot, OWNER, "ok")
+        return Say("Tides turn at six")
+
+    rig["openai"].on("Q1", Finish("on it", session_ops=[spawn("TASK")]))
+    rig["openai"].on(brief("TASK"), after_telegram)
+    rig["openai"].on("[FRESH RESULTS]", echo_results)
+    nimbus = start(rig, subagents={"hosted": False})
+    nimbus.say("Q1")
+    bot.say(OWNER, "Q2")
+    wait_for(lambda: nimbus.replies("Tides"), "the result")
+    bot.say(OWNER, "/help")
+    assert sees(bot, OWNER, "/remind") and "Tides" not in bot.shown(OWNER)

@@ -7,7 +7,7 @@ from nimbus.core.people import OWNER, Actor, Role
 from nimbus.engine.parts import Parts
 from nimbus.store import approvals, chats, deliveries, people, state
 from nimbus.store.approvals import Approval, Verdict
-from nimbus.store.db import Transaction
+from nimbus.store.db import Reader, Transaction
 from nimbus.store.deliveries import Delivery
 from nimbus.tools.tool import Caller
 
@@ -15,6 +15,7 @@ PERSON = "person"
 """The kind of its approvals."""
 
 PAIRING_SECONDS = 900
+CODE_LENGTH = 10
 MAX_STRANGERS = 20  # waiting at once; any more get no answer
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
@@ -28,24 +29,32 @@ class Door:
         self._parts = parts
 
     def new_code(self, tx: Transaction, person: int) -> str:
-        code = "".join(secrets.choice(_LETTERS) for _ in range(10))
+        code = "".join(secrets.choice(_LETTERS) for _ in range(CODE_LENGTH))
         expires = self._parts.clock.now() + PAIRING_SECONDS
         state.put(
             tx, people.get(tx, person).id, "pairing", {"hash": people.token_hash(code), "expires": expires}
         )
         return code
 
+    def whose_code(self, db: Reader, text: str) -> int | None:
+        if len(code := text.strip().upper()) != CODE_LENGTH:
+            return None
+        for person, pairing in state.of_everyone(db, "pairing").items():
+            # Bounded on both sides, or a code made while the clock was ahead would last.
+            fresh = 0 < pairing["expires"] - self._parts.clock.now() < 2 * PAIRING_SECONDS
+            if fresh and compare_digest(pairing["hash"], people.token_hash(code)):
+                return person
+        return None
+
     def pair(self, tx: Transaction, identity: str, code: str) -> Actor | None:
         """Whoever sends a code becomes the person that it was made for. It works once."""
-        given = people.token_hash(code.strip().upper())
-        for person, pairing in state.of_everyone(tx, "pairing").items():
-            if compare_digest(pairing["hash"], given) and self._parts.clock.now() < pairing["expires"]:
-                state.drop(tx, person, "pairing")
-                if stranger := people.by_identity(tx, identity):
-                    approvals.withdraw(tx, OWNER.person, PERSON, str(stranger.person))
-                people.link(tx, person, identity)
-                return people.actor(tx, person)
-        return None
+        if (person := self.whose_code(tx, code)) is None:
+            return None
+        state.drop(tx, person, "pairing")
+        if stranger := people.by_identity(tx, identity):
+            approvals.withdraw(tx, OWNER.person, PERSON, str(stranger.person))
+        people.link(tx, person, identity)
+        return people.actor(tx, person)
 
     def knock(self, tx: Transaction, channel: str, route: str, name: str) -> int | None:
         """Records a stranger and asks the owner. None if too many are waiting."""

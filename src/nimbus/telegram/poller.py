@@ -19,6 +19,7 @@ from nimbus.telegram.updates import Sender
 POLL_SECONDS = 25
 GRACE_SECONDS = 10
 LONGEST_PAUSE = 60
+CALM_SECONDS = 600  # a fault that comes back sooner is not named again
 OFFSET_SECONDS = 86_400  # Telegram keeps an update this long, and may number the next ones anew
 CONFLICT = "Another program is taking this bot's updates, by polling or through a webhook. Stop it or use another bot."
 log = logging.getLogger(__name__)
@@ -31,10 +32,11 @@ class Poller:
         self._me: Sender | None = None
         self._polled: float | None = None
         self._error = ""
+        self._named = ("", 0.0)  # the last fault, and when
 
     def status(self) -> Json:
         """Only a poll that has come back counts as health."""
-        phase = "stalled" if self._error else "polling" if self._me else "connecting"
+        phase = "stalled" if self._error else "polling" if self._polled else "connecting"
         return {
             "state": phase,
             "error": self._error,
@@ -52,17 +54,23 @@ class Poller:
                             self._assistant, self._api, await self._introduce(), self._account, group
                         )
                     reception.attend()
-                    await self._poll(reception.me)
-                    pause, self._error = 1.0, ""
+                    # A short poll shows health at once. But it also gets through between the polls of a
+                    # rival, so only a long one ends the backing off.
+                    short = bool(self._error) or self._polled is None
+                    await self._poll(reception.me, 0 if short else POLL_SECONDS)
+                    pause, self._error = pause if short else 1.0, ""
                 except Unavailable as why:
-                    error = (
-                        f"{CONFLICT} {why}" if isinstance(why, BotError) and why.status == 409 else str(why)
-                    )
-                    if error != self._error:
-                        log.warning("Telegram: %s", error)
-                    self._error = error
+                    self._stall(why)
                     await self._parts.clock.sleep(max(pause, getattr(why, "retry_after", 0)))
                     pause = min(pause * 2, LONGEST_PAUSE)
+
+    def _stall(self, why: Unavailable) -> None:
+        conflict = isinstance(why, BotError) and why.status == 409
+        self._error = f"{CONFLICT} {why}" if conflict else str(why)
+        (named, at), now = self._named, self._parts.clock.monotonic()
+        if self._error != named or now - at > CALM_SECONDS:
+            log.warning("Telegram: %s", self._error)
+        self._named = self._error, now
 
     async def _introduce(self) -> Sender:
         me = await self._api.call("getMe")
@@ -72,14 +80,14 @@ class Poller:
             await self._api.call("setMyCommands", commands=menu)
         return self._me
 
-    async def _poll(self, me: Sender) -> None:
+    async def _poll(self, me: Sender, seconds: int) -> None:
         offset, at = state.get(self._parts.db.read, OWNER.person, self._account, (None, 0))
         batch = await self._api.call(
             "getUpdates",
-            offset=offset if self._parts.clock.now() - at < OFFSET_SECONDS else None,
-            timeout=1 if self._error else POLL_SECONDS,  # so that a recovery shows at once
+            offset=offset if abs(self._parts.clock.now() - at) < OFFSET_SECONDS else None,
+            timeout=seconds,
             allowed_updates=["message", "callback_query"],
-            seconds=POLL_SECONDS + GRACE_SECONDS,
+            seconds=seconds + GRACE_SECONDS,
         )
         self._polled = self._parts.clock.now()
         if batch:

@@ -95,7 +95,8 @@ class Reception:
         if not any(message.addressed for message in messages):
             return lambda tx: None
         speaker = roster.known(db.read, first.sender)
-        if speaker is None or first.text.split()[:1] == ["/start"]:
+        pairs = first.text.split()[:1] == ["/start"] or self._assistant.door.whose_code(db.read, first.text)
+        if speaker is None or pairs:
             return lambda tx: None if first.place.is_group else self._greet(tx, messages)
         actor = await db.write(lambda tx: roster.actor_for(tx, speaker, first))
         route, key = str(first.place), f"{self._api.bot}:{first.id}"

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -12,7 +14,7 @@ from nimbus.core.text import shorten
 from nimbus.core.transcript import Json
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.outbox import Progress
-from nimbus.store import approvals, people, state
+from nimbus.store import approvals, deliveries, people, state
 from nimbus.store.deliveries import Delivery
 from nimbus.telegram.bot_api import MAX_UPLOAD, BotApi, BotError
 from nimbus.telegram.markdown import Styled, render
@@ -21,6 +23,7 @@ from nimbus.telegram.split import Part, split
 from nimbus.telegram.updates import Place
 
 NO_PREVIEW = {"is_disabled": True}  # or Telegram would fetch whatever address a reply holds
+TOPIC_IS_SHUT = r"thread not found|TOPIC_(CLOSED|DELETED)"
 
 
 def draft_key(turn: str) -> str:
@@ -52,7 +55,11 @@ class Sender:
         except BotError as why:
             if why.passing:
                 raise
-            raise Refused(str(why)) from None
+            if not (place.topic and re.search(TOPIC_IS_SHUT, str(why))):
+                raise Refused(str(why)) from None
+            # The chat itself has the same readers as its topic.
+            sent = deliveries.get(self._parts.db.read, delivery.id) or delivery
+            await self.deliver(replace(sent, route=str(place.chat)), progress)
 
     async def show(self, place: Place, part: Part, replacing: int | None = None, **more: Any) -> int:
         """Sends or edits one message, and returns its id. Words matter more than their styling."""
