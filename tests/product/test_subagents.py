@@ -162,3 +162,21 @@ def test_the_official_sdk_sends_what_we_send_and_reads_the_simulator(rig, agents
         agents.made["agents"] == [managed.agent("m", "s")]
         and beta.sessions.delete(session.id).id == session.id
     )
+
+
+def test_removing_a_person_cancels_their_hosted_job(rig):
+    seen = []
+
+    def still_working(http, route):
+        if route.startswith("/responses/"):
+            seen.append(route)
+            http.send(200, {"status": "in_progress"})
+        return route.startswith("/responses/")
+
+    rig["openai"].also = still_working
+    nimbus = delegate(rig, "openai", spawn("TASK"))
+    kim = nimbus.http.post("/api/people", json={"name": "Kim"}).json()
+    nimbus.http.post("/api/chat", json={"text": "Q1"}, headers={"authorization": f"Bearer {kim['token']}"})
+    wait_for(lambda: len(seen) > 1, "a second poll")
+    nimbus.http.delete(f"/api/people/{kim['id']}")
+    assert wait_for(lambda: any(route.endswith("/cancel") for route in seen), "the cancel")

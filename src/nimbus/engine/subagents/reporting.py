@@ -13,7 +13,7 @@ from nimbus.engine.hooks import Ending
 from nimbus.engine.inbox import Inbox
 from nimbus.engine.parts import Parts
 from nimbus.prompt.budget import RESULT_BYTES, result_limits
-from nimbus.store import jobs, turns
+from nimbus.store import chats, jobs, turns
 from nimbus.store.db import Transaction
 from nimbus.store.jobs import SubAgent
 from nimbus.tools.results import clipped
@@ -70,9 +70,11 @@ class Reporting:
             f'{_title(job)}: {shorten(one_line(job.result), 80)} Read it with results.get("sub:{job.tag}").'
             for job in ended[caps.JOBS :]
         ]
-        text = "\n\n".join(whole + stubs)
+        text, asker = "\n\n".join(whole + stubs), ended[0].origin
+        # The account may have been unpaired since, or the group have moved.
+        route = asker.route and chats.get(tx, asker.actor.person, asker.chat).route
         turn = self._inbox.admit(
-            tx, replace(ended[0].origin, text=text, origin=Origin.SYNTHESIS, outside=True, join=False)
+            tx, replace(asker, text=text, origin=Origin.SYNTHESIS, route=route, outside=True, join=False)
         )
         for job in ended:
             jobs.update(tx, job.id, synthesis=turn)

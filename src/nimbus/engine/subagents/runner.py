@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 
 from nimbus.core import caps
 from nimbus.core.errors import Refused
@@ -31,15 +32,18 @@ class Runner:
     async def run(self) -> None:
         working: dict[int, asyncio.Task[None]] = {}
         releasing: set[int] = set()
+        live: dict[int, SubAgent] = {}
         async with asyncio.TaskGroup() as group:
             while True:
                 unsettled = jobs.unsettled(self._parts.db.read)
+                for id in live.keys() - {job.id for job in unsettled}:
+                    if live[id].remote:  # its chat or its person was deleted, and its row with them
+                        group.create_task(self._release(replace(live[id], state=State.TERMINATED)))
                 live = {job.id: job for job in unsettled if job.ended is None}
                 for id in working.keys() - live.keys():
                     working.pop(id).cancel()
-                for job in [job for job in live.values() if job.id not in working][
-                    : caps.IN_FLIGHT - len(working)
-                ]:
+                queued = [job for job in live.values() if job.id not in working]
+                for job in queued[: caps.IN_FLIGHT - len(working)]:
                     working[job.id] = group.create_task(self._carry_out(job))
                 for job in unsettled:
                     if job.remote and job.ended and job.id not in releasing:
@@ -48,11 +52,8 @@ class Runner:
                 await self._parts.db.changed("jobs", await self._reporting.report(unsettled))
 
     async def _carry_out(self, job: SubAgent) -> None:
-        parts, now, limit = (
-            self._parts,
-            self._parts.clock.now(),
-            self._parts.config.settings.subagents.timeout,
-        )
+        parts = self._parts
+        now, limit = parts.clock.now(), parts.config.settings.subagents.timeout
         work, started = Work(parts, self._skills, job), job.started or now
         starts = job.starts + (not job.remote)  # polling again costs nothing, so it is not counted
         await work.journal.commit(
