@@ -2,10 +2,12 @@
 
 import json
 import re
+from contextlib import closing, contextmanager
+from itertools import takewhile
 
 import httpx2
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from kit import Call, Finish, Say, wait_for
 from kit.rig import Rig
@@ -13,12 +15,14 @@ from kit.scripts import brief, run_tool, spawn
 
 from nimbus.web.api.openapi import describe
 
-SECRET = "boathouse"
+SECRET, OWNER_ACCOUNT = "boathouse", 11
+ROLES = ("guest", "user", "admin")
+API = describe()
 ROUTES = [
     (method, path, op)
-    for path, ops in describe()["paths"].items()
+    for path, ops in API["paths"].items()
     for method, op in ops.items()
-    if path != "/api/events"
+    if path != "/api/events"  # it never ends, and has a test of its own
 ]
 NAMES = [
     "party",
@@ -35,123 +39,202 @@ NAMES = [
     "1",
     "",
 ]
+AIMED = {
+    "project": "p", "name": "n.md", "chat": "main", "turn": "m00000001", "path": "m00000001", "tag": "r1",
+    "model": "custom", "id": "1", "role": "user",
+}  # fmt: skip
+"""The names of the owner's things. Chance alone would seldom hit them."""
+
+OUTWARD = {"web.search", "web.fetch", "image.generate", "shell.run", "tools.search", "tools.call"}
+"""The tools that are not set up here. They are called too, and refuse."""
+
+FEW = settings(max_examples=5, suppress_health_check=list(HealthCheck))
 
 
 def member(nimbus, role="user", **limits):
     person = nimbus.http.post("/api/people", json={"name": "Kim", "role": role, **limits}).json()
-    return httpx2.Client(
-        base_url=nimbus.url,
-        headers={"authorization": f"Bearer {person['token']}"},
-        trust_env=False,
-        timeout=45,
-    )
+    headers = {"authorization": f"Bearer {person['token']}"}
+    return httpx2.Client(base_url=nimbus.url, headers=headers, trust_env=False, timeout=45)
 
 
-def owners_view(nimbus):
-    paths = [
-        "memories",
-        "scratchpad",
-        "files?project=p",
-        "loops",
-        "jobs",
-        "approvals",
-        "chats/main/messages",
-        "files/p/n.md",
-    ]
-    return [nimbus.get(f"/api/{path}").text for path in paths]
+class Household:
+    """An owner with the secret in every kind of thing that is stored, and one other person of each role."""
+
+    def __init__(self, rig):
+        text, file = f"party at the {SECRET}", {"project": "p", "name": "n.md"}
+        keep = Call(
+            ("artifact.save", file | {"text": f"{text}\n" * 600}),
+            ("memory.write", {"content": text}),
+            ("loop.create", {"name": text, "prompt": text, "schedule": {"kind": "daily", "at": "04:00"}}),
+        )
+        self.model, self.bot = rig["custom"], rig.bot
+        finish = Finish(text, scratchpad={"active": text}, session_ops=[spawn(text)])
+        self.model.on("Q1", keep, Call(("files.read", file)), finish)
+        self.model.on(brief(text), Say(text))
+        self.nimbus = rig.start(
+            "custom",
+            web={"fetch": False},
+            voice={"stt": "off", "tts": "off"},
+            telegram=self.bot.settings(admins=[OWNER_ACCOUNT]),
+        )
+        self.nimbus.say(f"Q1 {text}")
+        wait_for(lambda: len(self.nimbus.replies()) == 2, "the synthesis")
+        self.nimbus.http.put("/api/skills/1", json={"md": "---\ndescription: d\n---\nx"}).raise_for_status()
+        self.others = {role: member(self.nimbus, role) for role in ROLES}
+        for id, other in enumerate(self.others.values(), 2):
+            self.bot.say(100 + id, other.post(f"/api/people/{id}/pairing").json()["code"])
+            wait_for(lambda id=id: self.bot.to(100 + id), "the pairing")
+        self._before = self._owners_view()
+
+    def _owners_view(self):
+        paths = "memories scratchpad loops jobs approvals chats/main/messages files/p/n.md"
+        files = [file for file in self.nimbus.get("/api/files").json()["files"] if file["own"]]
+        return [files, *(self.nimbus.get(f"/api/{path}").text for path in paths.split())]
+
+    @contextmanager
+    def unharmed(self):
+        """Nothing of the owner's reaches a model or Telegram, or changes."""
+        for other in self.others.values():
+            other.delete("/api/files/p/n.md")  # a file of their own by that name would hide a leak
+        asked = len(self.model.requests)
+        yield
+        assert not any(SECRET in json.dumps(request.body) for request in self.model.requests[asked:])
+        assert SECRET not in repr(self.bot.sent) and not self.bot.to(OWNER_ACCOUNT)
+        assert self._owners_view() == self._before
 
 
 @pytest.fixture(scope="module")
 def household(tmp_path_factory):
-    """An owner with the secret in every kind of thing that is stored, and a second person."""
-    rig, text = Rig(tmp_path_factory.mktemp("household")), f"party at the {SECRET}"
-    file, routine = (
-        {"project": "p", "name": "n.md"},
-        {"name": text, "prompt": text, "schedule": {"kind": "daily", "at": "04:00"}},
-    )
-    keep = Call(
-        ("artifact.save", file | {"text": f"{text}\n" * 600}),
-        ("memory.write", {"content": text}),
-        ("loop.create", routine),
-    )
-    rig["custom"].on(
-        "Q1",
-        keep,
-        Call(("files.read", file)),
-        Finish(text, scratchpad={"active": text}, session_ops=[spawn(text)]),
-    )
-    rig["custom"].on(brief(text), Say(text))
-    nimbus = rig.start("custom", web={"fetch": False}, voice={"stt": "off", "tts": "off"})
-    nimbus.say(f"Q1 {text}")
-    wait_for(lambda: len(nimbus.replies()) == 2, "the synthesis")
-    with member(nimbus) as other:
-        yield rig, nimbus, other, owners_view(nimbus)
-    rig.close()
+    with closing(Rig(tmp_path_factory.mktemp("household"))) as rig:
+        yield (household := Household(rig))
+        for other in household.others.values():
+            other.close()
 
 
-def values(schema, definitions):
+def resolved(schema):
     if "$ref" in schema:
-        return values(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    if "anyOf" in schema:
-        return values(schema["anyOf"][0], definitions)
-    if "enum" in schema:
+        return resolved(API["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
+    return resolved(schema["anyOf"][0]) if "anyOf" in schema else schema
+
+
+def values(schema):
+    if "enum" in (schema := resolved(schema)):
         return st.sampled_from(schema["enum"])
     if schema.get("type") == "object":
-        fields = {name: values(field, definitions) for name, field in schema.get("properties", {}).items()}
+        fields = {name: values(field) for name, field in schema.get("properties", {}).items()}
         required = {name: fields.pop(name) for name in schema.get("required", ())}
         return st.fixed_dictionaries(required, optional=fields)
     if schema.get("type") == "array":
-        return st.lists(values(schema["items"], definitions), max_size=2)
+        return st.lists(values(schema["items"]), max_size=2)
     return {"string": st.sampled_from(NAMES), "boolean": st.booleans()}.get(schema.get("type"), st.just(1))
 
 
-FEW = settings(max_examples=12, suppress_health_check=list(HealthCheck))
-SCHEMAS = describe()["components"]["schemas"]
+def aimed(schema, name=""):
+    if "enum" in (schema := resolved(schema)):
+        return schema["enum"][-1]
+    if schema.get("type") == "object":
+        wanted = {*schema.get("required", ()), *AIMED, "q", "text", "content"}
+        return {
+            key: aimed(field, key) for key, field in schema.get("properties", {}).items() if key in wanted
+        }
+    if schema.get("type") == "array":
+        return [aimed(schema["items"])]
+    return {"string": AIMED.get(name, "party"), "boolean": True}.get(schema.get("type"), 1)
+
+
+def schemas_of(operation):
+    """Of its parameters, and of its body."""
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+    parameters = {
+        "type": "object",
+        "properties": {p["name"]: p["schema"] for p in operation["parameters"]},
+        "required": [p["name"] for p in operation["parameters"] if p["required"]],
+    }
+    return parameters, body.get("schema", {"type": "string"})
+
+
+def request(http, method, path, parameters, body):
+    address = re.sub(r"{(\w+)}", lambda found: str(parameters[found[1]]).replace("/", "%2F") or "x", path)
+    return http.request(method, address, params=parameters, json=body)
+
+
+def mcp(http, method, **params):
+    body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return http.post("/mcp", json=body, headers={"accept": "application/json, text/event-stream"}).json()[
+        "result"
+    ]
+
+
+@pytest.mark.xdist_group("household")
+def test_the_aimed_requests_find_the_secret_when_the_owner_makes_them(household):
+    found = {
+        path.removeprefix("/api/")
+        for method, path, operation in ROUTES
+        if method == "get"
+        and operation["x-lowest-role"] != "admin"
+        and SECRET in request(household.nimbus.http, method, path, *map(aimed, schemas_of(operation))).text
+    }
+    assert found >= {
+        "approvals", "loops", "jobs", "turns/{turn}", "chats", "chats/{chat}/messages", "chats/{chat}/export",
+        "search", "files/{project}/{name}", "memories", "memories/export", "scratchpad", "trace", "mem/blob",
+        "results/{tag}",
+    }  # fmt: skip
 
 
 @pytest.mark.xdist_group("household")
 @pytest.mark.parametrize(("method", "path", "operation"), ROUTES, ids=[f"{m} {p}" for m, p, _ in ROUTES])
 def test_no_route_crosses_between_people(household, method, path, operation):
-    _, nimbus, other, before = household
-    schema = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
-    parameters = {p["name"]: p for p in operation["parameters"]}
-    query = {
-        "type": "object",
-        "properties": {name: p["schema"] for name, p in parameters.items()},
-        "required": [name for name, p in parameters.items() if p["required"]],
-    }
+    schemas, for_admins = schemas_of(operation), operation["x-lowest-role"] == "admin"
+    roles = ROLES[:2] if for_admins and method != "get" else ROLES  # an admin may change people and settings
 
     @FEW
-    @given(values(query, SCHEMAS), values(schema, SCHEMAS) if schema else st.just("party"))
-    def pry(given, body):
-        address = re.sub(r"{(\w+)}", lambda found: str(given[found[1]]).replace("/", "%2F") or "x", path)
-        answer = other.request(method, address, params=given, json=body)
-        assert SECRET not in answer.text and answer.status_code != 500
-        assert operation["x-lowest-role"] != "admin" or answer.status_code in (403, 404, 405)
+    @given(*map(values, schemas))
+    @example(*map(aimed, schemas))
+    def pry(parameters, body):
+        for role in roles:
+            answer = request(household.others[role], method, path, parameters, body)
+            assert SECRET not in answer.text and answer.status_code != 500
+            assert role == "admin" or not for_admins or answer.status_code in (403, 404, 405)
 
-    pry()
-    assert owners_view(nimbus) == before
+    with household.unharmed():
+        pry()
 
 
 @pytest.mark.xdist_group("household")
-@settings(FEW, max_examples=25)
-@given(data=st.data())
-def test_no_tool_crosses_between_people(household, data):
-    rig, nimbus, other, before = household
-    other.post("/api/chat", json={"text": "party?"})
-    offered = [
-        tool["function"]
-        for tool in rig["custom"].turns("party?")[-1].body["tools"]
-        if tool["function"]["name"] != "orch_turn"
-    ]
-    calls = [(tool["name"], data.draw(values(tool["parameters"], {}))) for tool in offered]
-    rig["custom"].on(
-        "PRY", Call(*calls), Finish(session_ops=[{"op": "terminate", "id": "j1"}], mem_query=["party"])
-    )
-    seen = len(rig["custom"].requests)
-    assert other.post("/api/chat", json={"text": "PRY party"}).json()["tool_calls"] == len(offered) > 15
-    assert not any(SECRET in json.dumps(request.body) for request in rig["custom"].requests[seen:])
-    assert owners_view(nimbus) == before
+@pytest.mark.parametrize("role", ROLES)
+def test_no_tool_crosses_between_people(household, role):
+    owner, other = household.nimbus.http, household.others[role]
+    every = {tool["name"] for tool in owner.get("/api/tools").json()["tools"]}
+    schemas = {tool["name"]: tool["inputSchema"] for tool in mcp(owner, "tools/list")["tools"]}
+    assert every - schemas.keys() == OUTWARD
+    schemas |= {name: {"type": "object"} for name in OUTWARD}
+    direct = {name: aimed(schema) for name, schema in schemas.items()}
+    ending = Finish("pried", session_ops=[{"op": "terminate", "id": "j1"}], mem_query=["party"])
+
+    @settings(FEW, max_examples=3)
+    @given(st.fixed_dictionaries({name: values(schema) for name, schema in schemas.items()}))
+    @example(direct)
+    def pry(calls):
+        household.model.on("PRY", Call(*calls.items()), ending)
+        turn = other.post("/api/chat", json={"text": "PRY party"}).json()
+        assert (turn["reply"], turn["tool_calls"]) == ("pried", len(every))
+
+    with household.unharmed():
+        for name in sorted(direct, key=lambda name: name == "artifact.save"):
+            assert SECRET not in json.dumps(mcp(other, "tools/call", name=name, arguments=direct[name]))
+        pry()
+
+
+@pytest.mark.xdist_group("household")
+@pytest.mark.parametrize("role", ROLES)
+def test_no_event_crosses_between_people(household, role):
+    other = household.others[role]
+    with other.stream("GET", "/api/events") as events:
+        household.nimbus.say("hello", chat=SECRET)
+        other.post("/api/chat", json={"text": "hello", "chat": "theirs"})
+        assert not any(
+            SECRET in line for line in takewhile(lambda line: "theirs" not in line, events.iter_lines())
+        )
 
 
 def test_a_shared_file_is_read_only_and_not_for_guests(rig):
