@@ -32,6 +32,7 @@ class Picture(Lenient):
 
 
 class Part(Lenient):
+    type: str = "text"
     text: str = ""
     image_url: Picture | None = None
 
@@ -82,6 +83,10 @@ async def _inbound(call: Call, body: Completion) -> Inbound:
     parts = [Part(text=last.content)] if isinstance(last.content, str) else last.content or []
     text = "\n".join(part.text for part in parts if part.text)
     urls = [part.image_url.url for part in parts if part.image_url]
+    if other := next(
+        (part.type for part in parts if part.type != "text" and not (part.text or part.image_url)), ""
+    ):
+        raise Refused(f"A message may hold text and image_url parts, and not {other[:40]}.")
     if last.role != "user" or not (text.strip() or urls):
         raise Refused("The last message must be the user's, and not be empty.")
     if len(text) > MAX_BODY or len(urls) > 10:
