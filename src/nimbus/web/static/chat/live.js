@@ -77,7 +77,8 @@ onEvent((event) => {
   if (!changed) return;
   const turns = new Map(live.value).set(event.turn, { ...turn, ...changed });
   for (const [id] of [...turns].filter(([, other]) => other.outcome).slice(0, -ENDED_KEPT)) turns.delete(id);
-  live.set(turns);
+  if (event.type === "delta" || event.type === "thinking") live.setByFrame(turns);
+  else live.set(turns);
 });
 
 let approvalsAsked = 0;

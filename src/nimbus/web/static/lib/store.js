@@ -7,6 +7,7 @@ import { useLayoutEffect, useState } from "./html.js";
 export class Store {
   /** @type {Set<(value: T) => void>} */
   #watchers = new Set();
+  #frame = 0;
 
   /** @param {T} value */
   constructor(value) {
@@ -17,6 +18,13 @@ export class Store {
   set(value) {
     this.value = value;
     for (const watcher of this.#watchers) watcher(value);
+  }
+
+  /** For what changes faster than the screen does: the watchers hear of it once a frame. @param {T} value */
+  setByFrame(value) {
+    this.value = value;
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.set(this.value));
   }
 
   /** @param {(value: T) => void} watcher */

@@ -1,11 +1,12 @@
 // Markdown's tokens become elements one by one. Nothing that a model wrote is ever given to the page as HTML.
-import { html, useMemo } from "../lib/html.js";
+import { html, useMemo, useRef } from "../lib/html.js";
 import { Lexer } from "../vendor/marked.js";
 import { Code } from "./code.js";
 import { Icon } from "./icon.js";
 
 /** @typedef {import("../lib/html.js").Children} Children */
 /** @typedef {import("marked").Tokens.TableCell} Cell */
+/** @typedef {{ source: string, drawn: Children }} Block */
 
 const MAX_LENGTH = 100_000; // longer text is shown as it is
 const PLAIN_TAGS = new Map([
@@ -92,16 +93,30 @@ function draw(token) {
 /** @param {import("marked").Token[]} tokens */
 const drawAll = (tokens) => /** @type {import("marked").MarkedToken[]} */ (tokens).map(draw);
 
-/** @param {string} text */
-function parse(text) {
+/**
+ * A streamed text grows at its end, so the blocks before that keep their elements and Preact skips them.
+ * @param {string} text @param {Block[]} before @returns {Block[]}
+ */
+function blocksOf(text, before) {
+  const asTyped = [{ source: "", drawn: html`<p class="as-typed">${text}</p>` }];
+  if (text.length > MAX_LENGTH) return asTyped;
   try {
-    if (text.length <= MAX_LENGTH) return drawAll(new Lexer({ gfm: true, breaks: true }).lex(text));
+    const tokens = new Lexer({ gfm: true, breaks: true }).lex(text);
+    const links = JSON.stringify(tokens.links); // a definition further down changes what a block means
+    return tokens.map((token, index) => {
+      const source = links + token.raw;
+      return before[index]?.source === source ? before[index] : { source, drawn: drawAll([token])[0] };
+    });
   } catch {
-    // nested too deeply for the parser
+    return asTyped; // nested too deeply for the parser
   }
-  return html`<p class="as-typed">${text}</p>`;
 }
 
 /** @param {{ text: string }} props */
-export const Markdown = ({ text }) =>
-  useMemo(() => html`<div class="prose" dir="auto">${parse(text)}</div>`, [text]);
+export function Markdown({ text }) {
+  const blocks = useRef(/** @type {Block[]} */ ([]));
+  return useMemo(() => {
+    blocks.current = blocksOf(text, blocks.current);
+    return html`<div class="prose" dir="auto">${blocks.current.map((block) => block.drawn)}</div>`;
+  }, [text]);
+}
