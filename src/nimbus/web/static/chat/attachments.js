@@ -1,5 +1,5 @@
 import { api, url } from "../lib/api.js";
-import { html, useEffect, useState } from "../lib/html.js";
+import { html, useLayoutEffect, useState } from "../lib/html.js";
 import { Button, complain, Icon, Spinner } from "../ui/index.js";
 
 /** @typedef {import("./types.js").FileRef} FileRef */
@@ -40,7 +40,7 @@ export function useUploads() {
 /** Takes files dropped anywhere in the window, and tells whether some are over it. @param {(files?: FileList) => void} onFiles */
 export function useDrop(onFiles) {
   const [over, setOver] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     /** @param {DragEvent} event */
     function handle(event) {
       if (!event.dataTransfer?.types.includes("Files")) return;

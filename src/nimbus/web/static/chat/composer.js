@@ -1,5 +1,5 @@
 import { api, url } from "../lib/api.js";
-import { classes, html, useEffect, useLayoutEffect, useRef, useState } from "../lib/html.js";
+import { classes, html, useLayoutEffect, useRef, useState } from "../lib/html.js";
 import { useAssistantName } from "../lib/session.js";
 import { Button, complain, FileButton } from "../ui/index.js";
 import { FileChip, useDrop, useUploads } from "./attachments.js";
@@ -29,7 +29,7 @@ export function Composer({ chat, draft: [text, setText], running, asked, onSent 
   const filled = text.trim() !== "" || uploads.length > 0;
   const ready = filled && uploads.every((upload) => upload.stored);
 
-  useEffect(() => void (hasKeyboard.matches && box.current?.focus()), []);
+  useLayoutEffect(() => void (hasKeyboard.matches && box.current?.focus()), []);
   useLayoutEffect(() => {
     if (!box.current?.offsetParent) return; // hidden, so it has no height to measure
     box.current.style.height = "auto";

@@ -1,6 +1,6 @@
 import { ChatView } from "../chat/view.js";
 import { connect, online } from "../lib/events.js";
-import { html, useEffect, useRef } from "../lib/html.js";
+import { html, useLayoutEffect, useRef } from "../lib/html.js";
 import { route } from "../lib/router.js";
 import { hasRole, refreshSession, session } from "../lib/session.js";
 import { column, drawer } from "../lib/sidebar-state.js";
@@ -28,7 +28,7 @@ function Workspace() {
   const current = route.use();
   const drawerIsOut = drawer.use();
   const main = useRef(/** @type {HTMLElement | null} */ (null));
-  useEffect(() => drawer.set(false), [current]);
+  useLayoutEffect(() => drawer.set(false), [current]);
   return html`<div class="workspace" data-sidebar=${column.use()}>
     <${Button} class="skip" onClick=${() => (main.current?.querySelector("textarea") ?? main.current)?.focus()}>
       Skip to the content
@@ -47,7 +47,7 @@ const loadWizard = () => import("../wizard/wizard.js");
 
 /** @param {{ person: import("../lib/session.js").Person }} props */
 function SignedIn({ person }) {
-  useEffect(() => connect(refreshSession), []);
+  useLayoutEffect(() => connect(refreshSession), []);
   if (person.welcomed || !hasRole("admin")) return html`<${Workspace} />`;
   return html`<${Lazy} load=${loadWizard} styles="pages" />`;
 }

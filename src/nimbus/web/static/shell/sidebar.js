@@ -1,5 +1,5 @@
 import { approvals } from "../chat/live.js";
-import { html, useEffect, useRef } from "../lib/html.js";
+import { html, useLayoutEffect, useRef } from "../lib/html.js";
 import { signOut, useAssistantName } from "../lib/session.js";
 import { drawer, showSidebar } from "../lib/sidebar-state.js";
 import { theme } from "../lib/theme.js";
@@ -90,7 +90,7 @@ export function Sidebar({ route }) {
   if (!page?.pinned && route.page !== "approvals") place.inSettings = Boolean(page);
   if (route.page === "chat") place.chat = location.hash;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", shortcuts);
     return () => removeEventListener("keydown", shortcuts);
   }, []);

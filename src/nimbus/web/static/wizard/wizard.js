@@ -1,7 +1,7 @@
 // The first run: a model, then who the assistant is.
 import { api } from "../lib/api.js";
 import { useData } from "../lib/data.js";
-import { html, useEffect, useRef, useState } from "../lib/html.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/html.js";
 import { refreshSession } from "../lib/session.js";
 import { IdentityForm } from "../pages/parts/identity.js";
 import { useSettings } from "../pages/parts/settings.js";
@@ -43,7 +43,7 @@ export default function Wizard() {
   const [news, setNews] = useState(/** @type {string | null} */ (null));
   const first = news === null;
   const heading = useRef(/** @type {HTMLElement | null} */ (null));
-  useEffect(() => heading.current?.focus(), [first]);
+  useLayoutEffect(() => heading.current?.focus(), [first]);
   return html`<main class="wizard">
     <header>
       <${Ring} size=${48} />
