@@ -19,6 +19,7 @@ from nimbus.wire.replay import INLINE
 from nimbus.wire.sse import MAX_EVENT, Event, EventParser
 
 MAX_STREAM = 64 * 2**20
+MAX_TEXT = 2 * 2**20  # characters; what a stream has shown is kept, even when it fails
 MAX_BODY = MAX_EVENT
 MAX_ERROR_BODY = 2**20
 
@@ -121,7 +122,7 @@ class StreamReader:
     def __init__(self, wire: Wire, channel: Channel) -> None:
         self._wire, self._channel = wire, channel
         self._events, self._assembly = EventParser(), wire.assembly()
-        self._size = 0
+        self._size = self._text_size = 0
         self._done = False
         self._shown: dict[PieceKind, list[str]] = {kind: [] for kind in PieceKind}
         self._halves: dict[PieceKind, str] = {}
@@ -177,6 +178,9 @@ class StreamReader:
 
     def _mend(self, piece: Piece) -> Piece | None:
         """Half a surrogate pair waits for the next piece of its kind."""
+        self._text_size += len(piece.text)
+        if self._text_size > MAX_TEXT:
+            raise ValueError(f"more than {MAX_TEXT:,} characters of text")
         text = self._halves.pop(piece.kind, "") + piece.text
         if text and "\ud800" <= text[-1] <= "\udbff":
             text, self._halves[piece.kind] = text[:-1], text[-1]
