@@ -32,6 +32,7 @@ def complaint(text="", **environ):
         ("providers.openai.apikey = 'x'", "api_key"),
         ("[[fallbacks]]\nto = []\nprovder = 'x'", "provider"),
         ("routing.priority = ['antropic/x']", "anthropic"),
+        ("[[fallbacks]]\nto = []\nprovider = 'Openai'", "openai"),
         ("providers.opnai.api_key = 'x'", "openai?"),
     ],
 )

@@ -107,6 +107,7 @@ def _check_providers(settings: Settings, source: str) -> None:
     lists = {
         "routing.priority": settings.routing.priority,
         "routing.subagent_priority": settings.routing.subagent_priority,
+        "fallbacks.provider": [rule.provider for rule in settings.fallbacks if rule.provider],
         "fallbacks.to": [target for rule in settings.fallbacks for target in rule.to],
     }
     for key, targets in lists.items():
