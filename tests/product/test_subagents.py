@@ -164,7 +164,7 @@ def test_the_official_sdk_sends_what_we_send_and_reads_the_simulator(rig, agents
     )
 
 
-def test_removing_a_person_cancels_their_hosted_job(rig):
+def endless_job(openai):
     seen = []
 
     def still_working(http, route):
@@ -173,10 +173,24 @@ def test_removing_a_person_cancels_their_hosted_job(rig):
             http.send(200, {"status": "in_progress"})
         return route.startswith("/responses/")
 
-    rig["openai"].also = still_working
+    openai.also = still_working
+    return seen
+
+
+def test_removing_a_person_cancels_their_hosted_job(rig):
+    seen = endless_job(rig["openai"])
     nimbus = delegate(rig, "openai", spawn("TASK"))
     kim = nimbus.http.post("/api/people", json={"name": "Kim"}).json()
     nimbus.http.post("/api/chat", json={"text": "Q1"}, headers={"authorization": f"Bearer {kim['token']}"})
     wait_for(lambda: len(seen) > 1, "a second poll")
     nimbus.http.delete(f"/api/people/{kim['id']}")
+    assert wait_for(lambda: any(route.endswith("/cancel") for route in seen), "the cancel")
+
+
+def test_deleting_a_chat_cancels_its_hosted_job(rig):
+    seen = endless_job(rig["openai"])
+    nimbus = delegate(rig, "openai", spawn("TASK"))
+    nimbus.say("Q1", chat="doomed")
+    wait_for(lambda: len(seen) > 1, "a second poll")
+    nimbus.http.delete("/api/chats/doomed").raise_for_status()
     assert wait_for(lambda: any(route.endswith("/cancel") for route in seen), "the cancel")

@@ -64,7 +64,8 @@ def mark_fold_due(tx: Transaction, person: int, chat: str) -> None:
 
 
 def delete(tx: Transaction, person: int, chat: str) -> bool:
-    """Its messages, turns, traces and results go with it."""
+    """Its messages, turns, traces and results go with it, and its sub-agents are ended."""
+    tx.notify("jobs")
     return bool(tx.run("DELETE FROM chats WHERE person = ? AND chat = ?", person, chat))
 
 
