@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from kit import wait_for
 
 from nimbus.providers.local.choices import SMALL
 from nimbus.providers.local.models import on_disk
@@ -28,7 +29,10 @@ def choose(nimbus, model):
 
 def test_a_local_model_answers_and_its_turn_has_a_trace(rig):
     nimbus = choose(with_models(rig), SMALL.name)
+    nimbus.restart()
+    wait_for(lambda: "is ready" in nimbus.log.read_text(), "the warm-up", 600)
     turn = nimbus.say("What is the capital of France?")
+    assert turn["usage"]["cached_tokens"] > 200
     assert (turn["status"], turn["served_by"]["provider"]) == ("ok", "local") and "Paris" in turn["reply"]
     assert (
         "weak" in turn["notices"][0]
@@ -38,9 +42,10 @@ def test_a_local_model_answers_and_its_turn_has_a_trace(rig):
 
 def test_a_model_with_no_tool_template_carries_calls_inside_the_schema(rig):
     nimbus = choose(with_models(rig, turn={"max_rounds": 1}), str(on_disk(TOOLS / "models", SMALL)))
-    nimbus.say("List my files.")
-    steps = nimbus.get("/api/lastturn", format="json").json()["steps"]
-    assert steps[0]["mode"] == "inline" and any(step["kind"] == "answered" for step in steps)
+    turn = nimbus.say("What is the capital of France?")
+    assert nimbus.get("/api/lastturn", format="json").json()["steps"][0]["mode"] == "inline"
+    # Whether it calls one is the model's choice.
+    assert turn["tool_calls"] or '"calls"' in nimbus.cli("trace").stdout.partition("4. TOOL LOOP")[2]
 
 
 @pytest.mark.parametrize("voice", ["espeak", "piper"])

@@ -30,10 +30,12 @@ def workers(assistant: Assistant, presence: Presence) -> dict[str, Worker]:
     found: dict[str, Worker] = {"traces": partial(traces.evict, parts)}
     if presence >= Presence.ATTENDED:
         from nimbus.engine.subagents.runner import Runner
+        from nimbus.engine.warm_up import warm_up
         from nimbus.routines.scheduler import Scheduler
 
         found |= {
             "approvals": assistant.approvals.expire,
+            "warm-up": partial(warm_up, parts, assistant.hooks),
             "folds": assistant.folds.run,
             "vectors": assistant.recall.meaning.run,
             "catalog": partial(_keep_catalog, parts, probe=presence is Presence.SERVICE),

@@ -40,9 +40,7 @@ def fetch_with_progress_bar(models_folder: Path, model: str) -> None:
         bars.update(tasks[name], completed=done)
 
     try:
-        found = obtain(models_folder, model, show)
+        obtain(models_folder, model, show)
     finally:
         if tasks:
             bars.stop()
-    if tasks and found.warning:
-        bars.console.print(found.warning, style="yellow", markup=False, highlight=False, soft_wrap=True)

@@ -146,7 +146,9 @@ def _told(step: Step, last: Prompt, folded: dict[str, str]) -> str:
         case Prompted(prompt, host):
             offered = ", ".join(tool.name for tool in prompt.tools) or "none"
             replaced = f"\n--- this prompt was later replaced ---\n{prompt.system}\n\n{prompt.input}\n---"
-            line = f"prompt for {host}, mode {prompt.mode}; tools: {offered}{_names(prompt.images)}"
+            line = (
+                f"prompt for {host.rstrip('/')}, mode {prompt.mode}; tools: {offered}{_names(prompt.images)}"
+            )
             return line if prompt is last else line + replaced
         case Answered(r, seconds):
             said = {"Nimbus added": r.note, "thinking": r.thinking, "text": r.text}
