@@ -1,3 +1,4 @@
+from browser.driver import PHONE
 from kit import Call, Fail, Finish, wait_for
 from playwright.sync_api import expect
 
@@ -38,6 +39,17 @@ def test_it_explains_a_turn_and_replays_it_without_running_a_tool(app, rig):
 
     page.keyboard.press("Escape")
     expect(page.locator(".chip").last).to_be_focused()
+
+
+def test_on_a_phone_the_replay_comes_into_view(app, rig):
+    rig["openai"].on("Q1", Finish("A line.\n\n" * 40))
+    nimbus = rig.start("openai")
+    app.page.set_viewport_size(PHONE)
+    page = app.open(nimbus, f"chat/main?turn={nimbus.say('Q1')['turn']}")
+    app.press("Try on another model")
+    app.field("Model").select_option("openai/gpt-6-luna")
+    app.press("Replay the turn")
+    expect(page.get_by_role("heading", name="Replay")).to_be_in_viewport()
 
 
 def test_it_shows_what_the_budget_dropped(app, rig):

@@ -94,7 +94,7 @@ def test_a_routine_is_made_run_and_charged(app, rig, nimbus):
     app.choose("Actions for Weather", "Pause")
     app.sees("paused")
     app.choose("Actions for Weather", "Open its chat")
-    expect(page.locator(".turn")).to_contain_text("RoutineWeather")
+    expect(page.locator(".turn").first).to_contain_text("RoutineWeather")
     app.go("spend")
     expect(page.get_by_role("progressbar", name="Weather")).to_be_visible()
     expect(page.get_by_role("progressbar", name="custom/qwen2.5:3b")).to_be_visible()
