@@ -45,8 +45,8 @@ class Attempts:
             earlier = self._journal.progress.prompted
             if not earlier or earlier.host != str(self.named):
                 await self._prompt()
-            if host.warning:
-                self._notice(host.warning)
+            for warning in filter(None, (host.warning, self._parts.budgets.blind_spot(host))):
+                self._notice(warning)
         return self.host
 
     async def ask(

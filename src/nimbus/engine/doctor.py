@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from nimbus.core.ports import RELEASED
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.causes import NO_PROVIDER
 from nimbus.providers.local.models import runtime_is_installed
@@ -45,10 +44,11 @@ async def examine(assistant: Assistant) -> list[Check]:
 
 def _machine(assistant: Assistant) -> Iterator[Check]:
     parts, free = assistant.parts, shutil.disk_usage(assistant.home).free >> 20
-    unset = "It is earlier than this release, so routines wait." * (parts.clock.now() < RELEASED)
-    yield _check(
-        "clock", f"{parts.local_time()} ({parts.config.zone})", unset, "Turn on time synchronisation (NTP)."
-    )
+    if now := parts.local_time():
+        yield Check("clock", True, f"{now:%Y-%m-%d %H:%M} ({parts.config.zone})")
+    else:
+        unset = "It is earlier than this release, so routines wait."
+        yield Check("clock", False, unset, "Turn on time synchronisation (NTP).")
     yield _check(
         "disk", f"{free:,} MB free", f"Only {free} MB are free." * (free < LOW_DISK_MB), "Free some space."
     )

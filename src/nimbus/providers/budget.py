@@ -24,6 +24,14 @@ class Budgets:
         reached = _reached(spent, section.monthly_tokens, section.monthly_dollars)
         return reached and f"Its monthly budget of {reached} is spent."
 
+    def blind_spot(self, host: Host) -> str:
+        """Why the owner's only limit on this provider will never be reached, or nothing."""
+        section = self._config.settings.providers.get(host.provider)
+        only_dollars = section and section.monthly_dollars is not None and section.monthly_tokens is None
+        if not only_dollars or price(host, Usage()) is not None:
+            return ""
+        return f"{host} has no known price, so only providers.{host.provider}.monthly_tokens can limit it."
+
     def of_person(self, person: int) -> str:
         tokens, dollars = people.limits(self._db.read, person)
         if tokens is None and dollars is None:
