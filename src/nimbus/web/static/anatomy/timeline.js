@@ -43,6 +43,7 @@ function answered(step, earlier) {
       ["Nimbus added", step.note],
       ["Thinking", step.thinking],
       ["Text", step.text],
+      ["Run by the provider", step.hosted?.length ? JSON.stringify(step.hosted, null, 2) : ""],
       ...calls.map((call) => /** @type {[string, string]} */ ([call.name, call.arguments])),
     ],
   };
@@ -70,6 +71,7 @@ const MOMENTS = {
     tone: "bad",
     title: `${step.provider}/${step.model} failed: ${words(step.cause)}`,
     texts: [
+      ["Nimbus added", step.note],
       ["Error", step.message],
       ["Discarded", step.partial],
     ],
@@ -80,7 +82,11 @@ const MOMENTS = {
     title: `Gave up on ${step.provider}/${step.model}`,
     about: words(step.cause),
   }),
-  folded: (step) => ({ icon: "archive", title: `Older results were folded into ${bytes(step.room)}` }),
+  folded: (step) => ({
+    icon: "archive",
+    title: `Older results were folded into ${bytes(step.room)}`,
+    texts: Object.entries(step.results),
+  }),
   noticed: (step) => ({ icon: "info", title: "Notice", about: step.text }),
   remarked: (step) => ({ icon: "info", title: step.text }),
 };
