@@ -5,11 +5,10 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
-from urllib.parse import quote
-
-import httpx2
+from urllib.parse import quote, urlencode, urlsplit
 
 from nimbus.cli.local_model import settings_of
 from nimbus.core.errors import Conflict, Refused, Unavailable
@@ -24,49 +23,49 @@ class Gone(Unavailable):
 
 
 class Client:
+    """On the standard library, which a command imports in a third of httpx2's time."""
+
     def __init__(self, url: str, token: str, *, is_own: bool) -> None:
         self.is_own = is_own  # no server runs, so nothing happens after this command
-        headers = {"authorization": f"Bearer {token}"}
-        # It is always plain HTTP to this machine, and loading the certificates would take 20 ms.
-        self._http = httpx2.Client(base_url=url, headers=headers, timeout=None, trust_env=False, verify=False)
+        self._address, self._headers = urlsplit(url).netloc, {"authorization": f"Bearer {token}"}
 
-    def close(self) -> None:
-        self._http.close()
-
-    def send(
-        self, method: str, path: str, body: Json | bytes | None = None, **params: Any
-    ) -> httpx2.Response:
+    def read(self, method: str, path: str, body: Json | bytes | None = None, **params: Any) -> bytes:
         with self._open(method, path, body, params) as answer:
-            answer.read()
-            return answer
+            return answer.read()
+
+    def send(self, method: str, path: str, body: Json | bytes | None = None, **params: Any) -> Any:
+        return json.loads(self.read(method, path, body, **params))
 
     def get(self, path: str, **params: Any) -> Any:
-        return self.send("GET", path, **params).json()
+        return self.send("GET", path, **params)
 
     def post(self, path: str, body: Json | bytes | None = None, **params: Any) -> Any:
-        return self.send("POST", path, body, **params).json()
+        return self.send("POST", path, body, **params)
 
     def events(self, method: str, path: str, body: Json | None = None) -> Iterator[Json]:
-        with self._open(method, path, body, {}) as answer:
-            unread = b""
-            for chunk in answer.iter_bytes():
-                *lines, unread = (unread + chunk).split(b"\n")
-                yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))
+        with self._open(method, path, body, {}) as lines:
+            yield from (
+                json.loads(line[5:]) for line in lines if line.startswith(b"data:") and line.endswith(b"\n")
+            )
 
     @contextmanager
     def _open(
         self, method: str, path: str, body: Json | bytes | None, params: Json
-    ) -> Iterator[httpx2.Response]:
+    ) -> Iterator[HTTPResponse]:
         content = (
             json.dumps(body, ensure_ascii=False).encode(errors="replace") if isinstance(body, dict) else body
         )
-        given = {name: value for name, value in params.items() if value is not None}
+        query = urlencode(
+            {name: value for name, value in params.items() if value is not None}, errors="replace"
+        )
         try:
-            with self._http.stream(method, path, content=content, params=given) as answer:
-                if not answer.is_success:
+            with closing(HTTPConnection(self._address)) as connection:
+                connection.request(method, f"{quote(path, safe='/%')}?{query}", content, self._headers)
+                answer = connection.getresponse()
+                if answer.status >= 300:
                     raise Refused(json.loads(answer.read())["error"]["message"])
                 yield answer
-        except httpx2.TransportError:
+        except (OSError, HTTPException):
             raise Gone("The connection to Nimbus was lost. What it had accepted is stored.") from None
 
 
@@ -83,7 +82,6 @@ def connect(*, local: bool = False, attended: bool = False) -> Iterator[Client]:
                 raise Unavailable(f"Another Nimbus holds {home.path} and does not answer.")
             time.sleep(0.05)
         gc.enable()
-        stack.callback(client.close)
         yield client
 
 
@@ -97,7 +95,6 @@ def _reach(home: Home, stack: ExitStack, local: bool, attended: bool) -> Client 
         try:
             return client if client.get("/api/health") else None
         except Gone:
-            client.close()
             return None
     config = settings_of(home, local=local)
     from nimbus.app.embedded import embedded

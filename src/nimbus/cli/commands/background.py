@@ -128,7 +128,7 @@ def runs(id: int) -> None:
 def webhook(id: int, remove: bool) -> None:
     """Give it a webhook with a new secret."""
     with connect() as client:
-        hook = client.send("DELETE" if remove else "POST", f"/api/loops/{id}/webhook").json()
+        hook = client.send("DELETE" if remove else "POST", f"/api/loops/{id}/webhook")
     say("Removed." if remove else f"POST /hooks/{id}\nAuthorization: Bearer {hook['secret']}")
 
 
@@ -182,7 +182,7 @@ def cancel_job(id: str) -> None:
 
 def _send(method: str, path: str, body: Json) -> None:
     with connect() as client:
-        routine = client.send(method, path, body).json()
+        routine = client.send(method, path, body)
     say(f"Routine {routine['id']} ({routine['when']}) is {routine['state']}. Next: {when(routine['due'])}")
     for remark in filter(
         None, (routine["warning"], "Routines fire while `nimbus serve` runs." * client.is_own)

@@ -16,9 +16,9 @@ def trace(turn: str, as_json: bool) -> None:
     """Show what the model saw and did in a turn, or in the last one."""
     with connect() as client:
         say(
-            client.send("GET", "/api/trace", turn=turn, format="json" if as_json else "text").text.rstrip(
-                "\n"
-            )
+            client.read("GET", "/api/trace", turn=turn, format="json" if as_json else "text")
+            .decode()
+            .rstrip("\n")
         )
 
 

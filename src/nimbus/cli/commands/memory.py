@@ -84,7 +84,7 @@ def export(format: str) -> None:
     """Print all memories. JSON keeps every field."""
     with connect() as client:
         # As bytes, so that the file is UTF-8 whatever the terminal's encoding.
-        click.echo(client.send("GET", "/api/memories/export", format=format).content, nl=False)
+        click.echo(client.read("GET", "/api/memories/export", format=format), nl=False)
 
 
 @memory.command("import")
@@ -133,5 +133,5 @@ def _show(query: Json, as_json: bool) -> None:
 
 def _change(id: int, changes: Json) -> None:
     with connect() as client:
-        changed = client.send("PATCH", f"/api/memories/{id}", changes).json()
+        changed = client.send("PATCH", f"/api/memories/{id}", changes)
     say(f"{id}{' (pinned)' * changed['pinned']}: {changed['content']}")

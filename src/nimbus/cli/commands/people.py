@@ -62,7 +62,7 @@ def set_(id: int, no_limits: bool, **fields: object) -> None:
     with connect() as client:
         person = client.send(
             "PATCH", f"/api/people/{id}", cleared | {k: v for k, v in fields.items() if v is not None}
-        ).json()
+        )
     say(f"{person['name']} is {person['role']}.")
 
 
