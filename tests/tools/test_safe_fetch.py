@@ -4,10 +4,10 @@ import asyncio
 import gzip
 import ssl
 import time
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from kit.loopback import Loopback
+from kit.tls import secure
 
 from nimbus.core.errors import Forbidden, Refused, TooLarge, Unavailable
 from nimbus.core.settings.web import WebSettings
@@ -114,21 +114,8 @@ def test_a_limit_ends_the_fetch_with_its_cause(site, path, limits, error, cause)
 
 
 def test_the_certificate_must_match_the_name(site, tmp_path):
-    from cryptography import x509
-    from cryptography.hazmat.primitives import hashes, serialization
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=wiki.test")
-    start, pem = datetime.now(UTC) - timedelta(1), serialization.Encoding.PEM
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, start, start + timedelta(2))
-    names = x509.SubjectAlternativeName([x509.DNSName("wiki.test")])
-    certificate = builder.add_extension(names, False).sign(key, hashes.SHA256()).public_bytes(pem)
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (both := tmp_path / "site.pem").write_bytes(certificate + secret)
-    server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    server.load_cert_chain(both)
-    site.socket = server.wrap_socket(site.socket, server_side=True)
-    trust = ssl.create_default_context(cadata=certificate.decode())
+    secure(site, "wiki.test", both := tmp_path / "site.pem")
+    trust = ssl.create_default_context(cafile=both)
 
     assert site.get(site.at("wiki.test", scheme="https"), trust).data == b"hello"
     with pytest.raises(Unavailable, match="certificate"):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.request import getproxies
 
 import httpx2
 from pydantic_core import to_json
@@ -13,6 +14,7 @@ from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Host
 from nimbus.core.text import one_line, whole_json
 from nimbus.core.transcript import Json, Round
+from nimbus.providers.direct import Direct
 from nimbus.wire import dialects
 from nimbus.wire.documents import decode
 from nimbus.wire.errors import classify, presentable
@@ -32,9 +34,10 @@ class _Broken(Failure):
 class Transport:
     def __init__(self, client: httpx2.AsyncClient | None = None) -> None:
         self._client = client
+        self._direct = None if client or getproxies().keys() & {"http", "https", "all"} else Direct()
 
     def client(self) -> httpx2.AsyncClient:
-        """Raises `Failure`."""
+        """For uploads, and behind a proxy. Raises `Failure`."""
         if self._client is None:
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=16, keepalive_expiry=50)
             try:
@@ -45,6 +48,8 @@ class Transport:
         return self._client
 
     async def aclose(self) -> None:
+        if self._direct:
+            self._direct.close()
         if self._client:
             await self._client.aclose()
 
@@ -120,7 +125,10 @@ class Transport:
                 content=None if body is None else to_json(body),
                 extensions={"timeout": {"connect": host.timeouts.connect}},
             )
-            response = await self.client().send(request, stream=True)
+            if self._direct:
+                response = await self._direct.send(request, host.timeouts.connect)
+            else:
+                response = await self.client().send(request, stream=True)
             try:
                 yield response
             finally:

@@ -1,0 +1,22 @@
+"""A certificate for a test's own server."""
+
+import ssl
+from datetime import UTC, datetime, timedelta
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+
+def secure(server, host, pem_file):
+    """Makes a `Loopback` speak TLS as `host`. Clients can trust the file that this writes."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={host}")
+    start, pem = datetime.now(UTC) - timedelta(1), serialization.Encoding.PEM
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, start, start + timedelta(2))
+    names = x509.SubjectAlternativeName([x509.DNSName(host)])
+    certificate = builder.add_extension(names, False).sign(key, hashes.SHA256()).public_bytes(pem)
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    pem_file.write_bytes(certificate + secret)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem_file)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
