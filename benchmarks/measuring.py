@@ -11,93 +11,20 @@ from pathlib import Path
 import psutil
 from kit.rig import Rig
 
-NAMES = [
-    "Ada",
-    "Bo",
-    "Cleo",
-    "Dev",
-    "Eli",
-    "Fay",
-    "Gus",
-    "Hana",
-    "Ivo",
-    "Jun",
-    "Kim",
-    "Lou",
-    "Mia",
-    "Noor",
-    "Oli",
-    "Pia",
-    "Quin",
-    "Ravi",
-    "Sam",
-    "Tess",
-]
-VERBS = [
-    "bought",
-    "fixed",
-    "lost",
-    "borrowed",
-    "painted",
-    "sold",
-    "ordered",
-    "cleaned",
-    "found",
-    "returned",
-    "planted",
-    "booked",
-]
-THINGS = [
-    "bicycle",
-    "ladder",
-    "kettle",
-    "passport",
-    "violin",
-    "tent",
-    "printer",
-    "sofa",
-    "lamp",
-    "camera",
-    "jacket",
-    "boiler",
-    "piano",
-    "canoe",
-    "drill",
-    "mirror",
-    "blanket",
-    "router",
-    "ticket",
-    "umbrella",
-    "suitcase",
-    "oven",
-    "fence",
-    "hedge",
-    "laptop",
-    "telescope",
-    "carpet",
-    "mower",
-]
-PLACES = [
-    "Lisbon",
-    "Oslo",
-    "Kyoto",
-    "Lima",
-    "Cairo",
-    "Perth",
-    "Quebec",
-    "Graz",
-    "Cork",
-    "Pune",
-    "Accra",
-    "Tartu",
-]
+NAMES = "Ada Bo Cleo Dev Eli Fay Gus Hana Ivo Jun Kim Lou Mia Noor Oli Pia Quin Ravi Sam Tess"
+VERBS = "bought fixed lost borrowed painted sold ordered cleaned found returned planted booked"
+THINGS = (
+    "bicycle ladder kettle passport violin tent printer sofa lamp camera jacket boiler piano canoe "
+    "drill mirror blanket router ticket umbrella suitcase oven fence hedge laptop telescope carpet mower"
+)
+PLACES = "Lisbon Oslo Kyoto Lima Cairo Perth Quebec Graz Cork Pune Accra Tartu"
 
 
 def sentences(seed):
     """Made-up facts. Their few words are each in thousands of rows, which is the slow case for an index."""
-    pick = random.Random(seed)
+    pick, choices = random.Random(seed), [words.split() for words in (NAMES, VERBS, THINGS, PLACES)]
     while True:
-        words = (pick.choice(words) for words in (NAMES, VERBS, THINGS, PLACES))
+        words = map(pick.choice, choices)
         yield "{} {} a {} in {}".format(*words) + f" under reference {pick.randrange(10**7)}"
 
 
