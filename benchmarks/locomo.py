@@ -1,4 +1,4 @@
-"""Evidence recall@10 on a LoCoMo file: python -m benchmarks.locomo locomo10.json [english|multilingual|off]"""
+"""Evidence recall@10 on a LoCoMo file: python -m benchmarks.locomo locomo10.json [memory.model, or off]"""
 
 import json
 import sys
@@ -28,10 +28,10 @@ def scores(sample, model):
         for question in sample["qa"]:
             evidence = [texts[id] for id in question["evidence"] if id in texts]
             if evidence and question["category"] != UNANSWERABLE:
-                top = {
-                    m["content"]
-                    for m in nimbus.get("/api/memories", q=question["question"], limit=10).json()["memories"]
-                }
+                found = nimbus.get("/api/memories", q=question["question"], limit=10).json()
+                if not found["embeddings"].startswith(("ready", "off")):
+                    sys.exit(f"That would measure keywords alone. Embeddings: {found['embeddings']}")
+                top = {memory["content"] for memory in found["memories"]}
                 yield sum(text in top for text in evidence) / len(evidence)
 
 
