@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nimbus.memory.vectors import Sketch
 
 BATCH = 32
-SHORTLIST = 600
+SHORTLIST = 400
 SKETCH_CHUNK = 5000
 TEXT_CHARACTERS = 2000
 QUERY_SECONDS = 3

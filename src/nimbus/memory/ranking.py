@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
+from heapq import heappush, heappushpop
+from typing import NamedTuple
 
 from nimbus.memory.words import split
 
@@ -18,11 +19,12 @@ LENT = {1: 0.4, -1: 0.15, 2: 0.2, -2: 0.2, 3: 0.1, -3: 0.1}
 LENT_TO_ANSWER = 0.8
 ALONE = 1.6  # a separate fact has no neighbours to lend to it, and must not lose to those that do
 SUBJECT = 2.0  # a text's first word is usually who or what it is about
+UNIMPORTANT, IMPORTANT = 0.85, 1.15
+LARGEST_PRIOR = IMPORTANT * SUBJECT
 FULL_LINE = 30  # words; a shorter line of a conversation ("Thanks!") counts for less
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     text: str
     importance: float = 0.5
     neighbours: Mapping[int, int] | None = None  # ids by distance; None for a separate fact
@@ -46,19 +48,25 @@ def keyword_scores(postings: Iterable[Sequence[int]], total: int) -> Scores:
     return scores
 
 
+def best(scores: Scores, count: int) -> Scores:
+    # Scores come in long runs of equals, on which a sort is faster than a heap.
+    return {item: scores[item] for item in sorted(scores, key=scores.__getitem__, reverse=True)[:count]}
+
+
 def fuse(keywords: Scores, meaning: Scores, count: int) -> Scores:
     """The best `count` texts by their own words and meaning."""
     fused: Scores = {}
     if keywords:
         scale = (1 - MEANING_SHARE) / max(keywords.values())
-        fused = {item: score * scale for item, score in keywords.items()}
+        contenders = (*best(keywords, count), *(item for item in meaning if item in keywords))
+        fused = {item: keywords[item] * scale for item in contenders}
     if meaning:
-        best = nlargest(max(POOL, count), meaning.values())
-        floor = best[-1] if len(best) >= POOL and best[-1] < best[0] else 0
+        top = sorted(meaning.values(), reverse=True)[: max(POOL, count)]
+        floor = top[-1] if len(top) >= POOL and top[-1] < top[0] else 0
         for item, score in meaning.items():
             if score > floor:
-                fused[item] = fused.get(item, 0) + MEANING_SHARE * (score - floor) / (best[0] - floor)
-    return {item: fused[item] for item in nlargest(count, fused, key=fused.__getitem__)}
+                fused[item] = fused.get(item, 0) + MEANING_SHARE * (score - floor) / (top[0] - floor)
+    return best(fused, count)
 
 
 def spread(seeds: Scores, candidates: Mapping[int, Candidate]) -> Scores:
@@ -76,7 +84,7 @@ def spread(seeds: Scores, candidates: Mapping[int, Candidate]) -> Scores:
 
 
 def _prior(candidate: Candidate, query: Sequence[str]) -> float:
-    weight = 0.85 + 0.3 * candidate.importance
+    weight = UNIMPORTANT + (IMPORTANT - UNIMPORTANT) * candidate.importance
     opening = split(candidate.text[:40])
     if opening and opening[0] in query:
         weight *= SUBJECT
@@ -90,8 +98,10 @@ def order(
     seeds: Scores, candidates: Mapping[int, Candidate], query: Sequence[str], confidence: float, limit: int
 ) -> list[Hit]:
     """Best first. The first one's percentage is `confidence`, and the others' are in proportion."""
-    scores = {
-        item: score * _prior(candidates[item], query) for item, score in spread(seeds, candidates).items()
-    }
-    best = nlargest(limit, ((score, item) for item, score in scores.items() if score))
-    return [Hit(item, max(1, round(100 * min(confidence, 1) * score / best[0][0]))) for score, item in best]
+    top: list[tuple[float, int]] = []
+    for item, score in best(spread(seeds, candidates), len(candidates)).items():
+        if not score or (len(top) >= limit and score * LARGEST_PRIOR < top[0][0]):
+            break
+        (heappush if len(top) < limit else heappushpop)(top, (score * _prior(candidates[item], query), item))
+    top.sort(reverse=True)
+    return [Hit(item, max(1, round(100 * min(confidence, 1) * score / top[0][0]))) for score, item in top]

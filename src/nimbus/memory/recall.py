@@ -1,18 +1,20 @@
 """Finds memories and past messages by their words and their meaning."""
 
+import math
 from collections.abc import Sequence
-from heapq import nlargest
+from functools import partial
 
 from nimbus.core.memories import Memory
 from nimbus.core.people import OWNER
 from nimbus.memory import ranking
 from nimbus.memory.meaning import Meaning
-from nimbus.memory.ranking import LENT, SEEDS, Candidate, Scores
+from nimbus.memory.ranking import LENT, SEEDS, Candidate
 from nimbus.memory.words import indexed, query_words
 from nimbus.store import episodes, memories, state
 from nimbus.store.db import Database, Transaction
 from nimbus.store.episodes import Filter
 from nimbus.store.indexes import HISTORY, MEMORIES, Text
+from nimbus.store.memories import Gist
 from nimbus.store.messages import Kind, Message
 
 POSTINGS = 1500  # the newest rows with a word; one that is in more says little
@@ -35,27 +37,22 @@ class Recall:
         keywords = ranking.keyword_scores(
             (MEMORIES.holding(read, person, word, POSTINGS) for word in words), total
         )
-        near, cosine = await self.meaning.near(MEMORIES, person, query, _best(keywords))
+        best = ranking.best(keywords, SEEDS)
+        near, cosine = await self.meaning.near(MEMORIES, person, query, best)
+        recallable = partial(memories.recallable, read, person, alive_at=alive_at or -math.inf)
         seeds = ranking.fuse(keywords, near, max(SEEDS, limit))
-
-        def usable(found: dict[int, Memory]) -> dict[int, Memory]:
-            return {
-                id: m
-                for id, m in found.items()
-                if m.superseded is None and not (alive_at and m.expired(alive_at))
-            }
-
-        rows = usable(memories.several(read, person, seeds))
+        rows = recallable(seeds)
         if len(rows) < len(seeds) // 2:  # expired ones have crowded the others out
             seeds = ranking.fuse(keywords, near, POSTINGS)
-            rows = usable(memories.several(read, person, seeds))
-        beside = {id + distance for id, m in rows.items() if m.batch is not None for distance in LENT}
-        rows |= usable(memories.several(read, person, beside - rows.keys()))
-        candidates = {id: Candidate(m.content, m.importance, _neighbours(m, rows)) for id, m in rows.items()}
-        confidence = max([cosine, *keywords.values()])
-        return [
-            (rows[hit.id], hit.percent) for hit in ranking.order(seeds, candidates, words, confidence, limit)
-        ]
+            rows = recallable(seeds)
+        beside = {
+            id + distance for id, (_, _, batch) in rows.items() if batch is not None for distance in LENT
+        }
+        rows |= recallable(beside - rows.keys())
+        candidates = {id: _candidate(id, rows, lends=id in seeds) for id in rows}
+        hits = ranking.order(seeds, candidates, words, max([cosine, *best.values()]), limit)
+        found = memories.several(read, person, (hit.id for hit in hits))
+        return [(found[hit.id], hit.percent) for hit in hits if hit.id in found]
 
     async def history(
         self, wanted: Filter, query: str, limit: int, *, by_meaning: bool = True
@@ -71,7 +68,8 @@ class Recall:
         keywords = ranking.keyword_scores(
             (HISTORY.holding(read, person, w, POSTINGS, last) for w in words), last
         )
-        near = (await self.meaning.near(HISTORY, person, query, _best(keywords)))[0] if by_meaning else {}
+        best = ranking.best(keywords, SEEDS)
+        near = (await self.meaning.near(HISTORY, person, query, best))[0] if by_meaning else {}
         rows = await self._db.scan(lambda db: episodes.among(db, wanted, {*keywords, *near}))
         keywords, near = (
             {id: score for id, score in scores.items() if id in rows} for scores in (keywords, near)
@@ -103,12 +101,11 @@ def _worded(rows: Sequence[Text]) -> list[Text]:
     return [(id, person, indexed(text[:INDEXED_CHARACTERS])) for id, person, text in rows]
 
 
-def _best(keywords: Scores) -> list[int]:
-    return nlargest(SEEDS, keywords, key=keywords.__getitem__)
-
-
-def _neighbours(memory: Memory, rows: dict[int, Memory]) -> dict[int, int] | None:
-    if memory.batch is None:
-        return None
-    beside = ((distance, rows.get(memory.id + distance)) for distance in LENT)
-    return {distance: other.id for distance, other in beside if other and other.batch == memory.batch}
+def _candidate(id: int, rows: dict[int, Gist], *, lends: bool) -> Candidate:
+    content, importance, batch = rows[id]
+    if batch is None:
+        return Candidate(content, importance)
+    beside = {distance: id + distance for distance in LENT if id + distance in rows} if lends else {}
+    return Candidate(
+        content, importance, {d: other for d, other in beside.items() if rows[other][2] == batch}
+    )

@@ -58,7 +58,9 @@ class Sketch:
             return list(self._ids.tolist())
         signs = _signs(self._distinctive(_units([query])[0])[None])
         distances = np.bitwise_count(self._signs ^ signs).sum(axis=0, dtype=np.uint16)
-        return list(self._ids[np.argpartition(distances, count)[:count]].tolist())
+        # Distances are small numbers, so counting them is faster than a partition.
+        close = np.flatnonzero(distances <= np.searchsorted(np.bincount(distances).cumsum(), count))
+        return list(self._ids[close[np.argsort(distances[close], kind="stable")[:count]]].tolist())
 
     def scores(self, query: bytes, rows: Rows) -> tuple[Scores, float]:
         """How near each related row is, and the best plain cosine."""

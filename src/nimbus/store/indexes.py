@@ -8,7 +8,6 @@ from nimbus.store.codec import dump
 from nimbus.store.db import Reader, Transaction
 
 _BITS = 40
-_IDS = "(SELECT value FROM json_each(?))"
 
 Text = tuple[int, int, str]
 """A row's id, person and text."""
@@ -53,8 +52,9 @@ class Index:
         tx.run_many(sql, ((vector, id, text) for (id, _, text), vector in rows))
 
     def vectors(self, db: Reader, person: int, ids: Iterable[int]) -> list[tuple[int, bytes]]:
-        sql = f"SELECT id, vector FROM {self.table}_vectors WHERE id IN {_IDS} AND person = ?"
-        return [(id, vector) for id, vector in db.all(sql, dump(list(ids)), person)]
+        sql = f"""SELECT v.id, vector FROM json_each(?) CROSS JOIN {self.table}_vectors v ON v.id = value
+                  WHERE person = ?"""
+        return [row[:] for row in db.all(sql, dump(sorted(ids)), person)]
 
     def all_vectors(self, db: Reader, person: int, chunk: int) -> Iterator[list[tuple[int, bytes]]]:
         sql, after = (

@@ -12,6 +12,9 @@ from nimbus.store.db import Reader, Transaction
 _COLUMNS = ", ".join(field.name for field in fields(Memory))
 _SELECT = f"SELECT {_COLUMNS} FROM memories"
 
+Gist = tuple[str, float, int | None]
+"""A memory's content, importance and batch."""
+
 
 def get(db: Reader, person: int, id: int) -> Memory:
     if row := db.one(f"{_SELECT} WHERE id = ? AND person = ?", id, person):
@@ -22,6 +25,13 @@ def get(db: Reader, person: int, id: int) -> Memory:
 def several(db: Reader, person: int, ids: Iterable[int]) -> dict[int, Memory]:
     sql = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) AND +person = ?"
     return {row[0]: _memory(row) for row in db.all(sql, dump(list(ids)), person)}
+
+
+def recallable(db: Reader, person: int, ids: Iterable[int], alive_at: float) -> dict[int, Gist]:
+    """Those neither corrected nor expired. Recall weighs hundreds, so it reads no more of each than it needs."""
+    sql = """SELECT m.id, content, importance, batch FROM json_each(?) CROSS JOIN memories m ON m.id = value
+             WHERE person = ? AND superseded IS NULL AND (expires IS NULL OR expires > ?)"""
+    return {row[0]: row[1:] for row in db.all(sql, dump(sorted(ids)), person, alive_at)}
 
 
 def same_as(db: Reader, person: int, digest: bytes) -> Memory | None:
