@@ -19,6 +19,7 @@ class Faults:
     def __init__(self):
         self.crashes = lambda point: False
         self.full = lambda sql: ""  # or what SQLite undoes: "statement" or "transaction"
+        self.full_spells = []  # when each began and ended
         self.next = defaultdict(list)  # for each provider, the faults of its next requests
 
     def crash_at(self, wanted, times=1):
@@ -83,7 +84,8 @@ class RandomFaults(Faults):
         if now >= self._full_until:
             if not self._happens(self._disk_rate):
                 return ""
-            self._full_until = now + self._random.choice((0, 0, 3, 20))
+            self._full_until = now + (seconds := self._random.choice((0, 0, 3, 20)))
+            self.full_spells.append((self._clock.now(), self._clock.now() + seconds))
         return self._random.choice(("statement", "transaction"))
 
     def _happens(self, rate):

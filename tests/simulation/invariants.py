@@ -9,7 +9,7 @@ from nimbus.engine.turn import GAVE_UP, MAX_RESUMES
 
 from .model import tasks
 
-SLACK_SECONDS = 120  # for a full disk to be outwaited
+SLACK_SECONDS = 15  # for the scheduler to try again
 
 
 def broken(scenario):

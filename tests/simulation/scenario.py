@@ -62,8 +62,8 @@ class Scenario:
                 helper.result()
 
     def first_chance(self, moment):
-        """When the service was next up for long enough to act."""
-        for down, up in self._outages:
+        """When the service was next up, with room on its disk, for long enough to act."""
+        for down, up in sorted(self._outages + self.world.faults.full_spells):
             if down < moment + invariants.SLACK_SECONDS:
                 moment = max(moment, up)
         return moment

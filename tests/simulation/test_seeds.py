@@ -6,6 +6,7 @@ from simulation.faults import Faults
 from simulation.scenario import simulate
 
 BUSY_SEED = 13  # with no faults, its story has an approval and a hosted sub-agent
+FULL_DISK_SEED = 4536
 POINTS = {
     f"{when} {what}" for when in ("before", "after") for what in ("commit", "request", "tool", "delivery")
 }
@@ -31,3 +32,9 @@ def test_every_promise_holds_whichever_point_the_crash_falls_on():
 def test_a_seed_always_tells_the_same_story(seed):
     (one, _), (other, _) = simulate(seed), simulate(seed)
     assert (one.story, one.points, one.sent) == (other.story, other.points, other.sent)
+
+
+def test_a_routine_outwaits_a_disk_that_fills_again_and_again():
+    world, broken = simulate(FULL_DISK_SEED)
+    assert sum(end - start for start, end in world.faults.full_spells) >= 120
+    assert not broken
