@@ -19,4 +19,5 @@ def secure(server, host, pem_file):
     pem_file.write_bytes(certificate + secret)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem_file)
-    server.socket = context.wrap_socket(server.socket, server_side=True)
+    # A handshake in `accept` would keep the server from closing until the client has hung up.
+    server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
