@@ -23,6 +23,19 @@ def heard(nimbus, chat="main"):
     return wait_for(lambda: nimbus.replies("HEARD", chat), "the synthesis")[0]
 
 
+def endless_job(openai):
+    seen = []
+
+    def still_working(http, route):
+        if route.startswith("/responses/"):
+            seen.append(route)
+            http.send(200, {"status": "in_progress"})
+        return route.startswith("/responses/")
+
+    openai.also = still_working
+    return seen
+
+
 @pytest.fixture
 def agents(rig):
     rig["anthropic"].also = ManagedAgents()
@@ -100,15 +113,7 @@ def test_a_silent_synthesis_does_not_swallow_the_result(rig):
 
 
 def test_a_background_response_is_polled_after_a_restart_and_cancelled_on_request(rig):
-    seen = []
-
-    def still_working(http, route):
-        if route.startswith("/responses/"):
-            seen.append(route)
-            http.send(200, {"status": "in_progress"})
-        return route.startswith("/responses/")
-
-    rig["openai"].also = still_working
+    seen = endless_job(rig["openai"])
     nimbus = delegate(rig, "openai", spawn("TASK", name="tides"))
     nimbus.say("Q1")
     wait_for(lambda: seen, "a poll")
@@ -162,19 +167,6 @@ def test_the_official_sdk_sends_what_we_send_and_reads_the_simulator(rig, agents
         agents.made["agents"] == [managed.agent("m", "s")]
         and beta.sessions.delete(session.id).id == session.id
     )
-
-
-def endless_job(openai):
-    seen = []
-
-    def still_working(http, route):
-        if route.startswith("/responses/"):
-            seen.append(route)
-            http.send(200, {"status": "in_progress"})
-        return route.startswith("/responses/")
-
-    openai.also = still_working
-    return seen
 
 
 def test_removing_a_person_cancels_their_hosted_job(rig):
