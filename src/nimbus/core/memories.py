@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from nimbus.core.ports import RELEASED
+
 Lifetime = Literal["session", "days", "weeks", "months", "permanent"]
 
 HOURS: dict[Lifetime, int | None] = {
@@ -52,8 +54,9 @@ class Memory:
 
 
 def expiry(ttl: Lifetime, pinned: bool, now: float) -> float | None:
+    """Counted from an unset clock, it would be over once that is set. The next nightly pass starts it."""
     hours = HOURS[ttl]
-    return None if pinned or hours is None else now + hours * 3600
+    return None if pinned or hours is None or now < RELEASED else now + hours * 3600
 
 
 def holds_memories(path: str) -> bool:

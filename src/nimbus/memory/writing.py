@@ -6,7 +6,6 @@ from hashlib import sha256
 
 from nimbus.core.errors import Conflict, Refused, TooLarge
 from nimbus.core.memories import MAX_BYTES, Draft, Lifetime, Memory, expiry
-from nimbus.core.ports import RELEASED
 from nimbus.core.text import size, whole
 from nimbus.memory.words import indexed, normalised
 from nimbus.store import memories
@@ -29,7 +28,7 @@ def remember(
     if known is None or known.superseded is not None:
         return _insert(tx, person, draft, now), True
     if not echo:
-        wanted = _expiry(draft.ttl, draft.pinned, now)
+        wanted = expiry(draft.ttl, draft.pinned, now)
         longer = known.expires is not None and (wanted is None or wanted > known.expires)
         importance = min(max(known.importance + REPEAT_GAIN, draft.importance), 1)
         lifetime = {"ttl": draft.ttl, "expires": wanted} if longer else {}
@@ -88,13 +87,13 @@ def edit(
         memories.update(tx, person, id, importance=importance)
     if ttl is not None or pinned is not None:
         ttl, pinned = ttl or old.ttl, old.pinned if pinned is None else pinned
-        memories.update(tx, person, id, ttl=ttl, pinned=pinned, expires=_expiry(ttl, pinned, now))
+        memories.update(tx, person, id, ttl=ttl, pinned=pinned, expires=expiry(ttl, pinned, now))
     return memories.get(tx, person, id)
 
 
 def renew(tx: Transaction, person: int, found: Sequence[Memory], now: float) -> None:
     for memory in found:
-        memories.update(tx, person, memory.id, expires=_expiry(memory.ttl, memory.pinned, now))
+        memories.update(tx, person, memory.id, expires=expiry(memory.ttl, memory.pinned, now))
 
 
 def nightly_pass(tx: Transaction, since: float, now: float) -> str:
@@ -118,16 +117,11 @@ def _insert(tx: Transaction, person: int, draft: Draft, now: float) -> int:
             for name in ("importance", "ttl", "pinned", "source", "turn", "superseded")
         },
         created=now if draft.created is None else draft.created,
-        expires=_expiry(draft.ttl, draft.pinned, now) if draft.expires is None else draft.expires,
+        expires=expiry(draft.ttl, draft.pinned, now) if draft.expires is None else draft.expires,
     )
     if draft.superseded is None:
         _index(tx, person, id, content)
     return id
-
-
-def _expiry(ttl: Lifetime, pinned: bool, now: float) -> float | None:
-    """Counted from an unset clock, it would be over once that is set. The next nightly pass starts it."""
-    return expiry(ttl, pinned, now) if now >= RELEASED else None
 
 
 def _index(tx: Transaction, person: int, id: int, content: str) -> None:
