@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from heapq import heappush, heappushpop
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from nimbus.memory.words import split
@@ -102,6 +102,8 @@ def order(
     for item, score in best(spread(seeds, candidates), len(candidates)).items():
         if not score or (len(top) >= limit and score * LARGEST_PRIOR < top[0][0]):
             break
-        (heappush if len(top) < limit else heappushpop)(top, (score * _prior(candidates[item], query), item))
+        heappush(top, (score * _prior(candidates[item], query), item))
+        if len(top) > limit:
+            heappop(top)
     top.sort(reverse=True)
     return [Hit(item, max(1, round(100 * min(confidence, 1) * score / top[0][0]))) for score, item in top]
