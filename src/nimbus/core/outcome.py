@@ -66,6 +66,7 @@ class Outcome:
     errors: tuple[HostError, ...] = ()
     tool_calls: int = 0
     usage: Spend = Spend()
+    did: tuple[str, ...] = ()  # what the turn's tools and effects did, or failed to do
 
     @property
     def text(self) -> str:
@@ -93,6 +94,7 @@ class Outcome:
             ],
             "tool_calls": self.tool_calls,
             "usage": self.usage.public(),
+            "did": self.did,
         }
 
 
