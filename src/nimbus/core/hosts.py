@@ -37,6 +37,7 @@ class Host:
     self_hosted: bool = False  # custom, local or a name of the owner's: it may refuse any feature
     vision: bool = True
     warning: str = ""  # told to the person with each reply, such as that the model is weak
+    small: bool = False  # known to have few parameters; a small window alone says nothing of that
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"

@@ -40,6 +40,7 @@ def make_host(model: Model, section: ProviderSettings, region: str = "") -> Host
         self_hosted=own,
         vision=own or "vision" in model.capabilities,  # a name says little of the owner's own model
         warning=KEY_WITHHELD if in_the_clear and section.api_key.get_secret_value() else "",
+        small=model.provider == "local" if section.small is None else section.small,
     )
 
 

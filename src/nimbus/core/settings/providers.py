@@ -17,6 +17,7 @@ class ProviderSettings(Section):
     base_url: Url = ""
     wire: Literal["chat", "responses", "anthropic"] = "chat"
     context_tokens: int | None = Field(None, ge=1024)
+    small: bool | None = None  # unset: by what the server says of the model's size
     connect_timeout: Seconds | None = None
     first_token_timeout: Seconds | None = None
     idle_timeout: Seconds | None = None
