@@ -7,7 +7,7 @@ from itertools import groupby
 
 from nimbus.core.errors import Refused
 from nimbus.core.hosts import Host
-from nimbus.core.steps import Returned, Started
+from nimbus.core.steps import Noticed, Returned, Started
 from nimbus.core.text import shorten, size
 from nimbus.core.transcript import Call, Json, Result
 from nimbus.engine.journal import Journal
@@ -149,6 +149,9 @@ class Calls:
             plan.call.id, clipped(text, caller.result_bytes, tag), output.failed, tag, outside, output.images
         )
         self._journal.record(Returned(shown, parts.clock.monotonic() - began))
+        for notice in output.notices:
+            if notice not in self._journal.progress.notices:
+                self._journal.record(Noticed(notice))
         data = {"call": plan.call.id, "tool": name, "failed": output.failed}
         self._live.emit("tool_result", data | {"text": shorten(text, 1024)})
         self._live.keep(Kind.TOOL_RESULT, text, data)

@@ -32,6 +32,7 @@ class Output:
     text: str
     images: tuple[Image, ...] = ()
     failed: bool = False
+    notices: tuple[str, ...] = ()  # for the person, such as what a reader left out
 
 
 @dataclass(frozen=True)
