@@ -1,6 +1,11 @@
 """Text measured and cut in UTF-8 bytes."""
 
-from typing import Any
+import re
+import unicodedata
+from typing import Any, Literal
+
+# Accents are no word characters, but for two half-width ones. No script stacks nearly so many.
+_STACK = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")
 
 
 def whole(text: str) -> str:
@@ -47,3 +52,10 @@ def page(text: str, offset: int, limit: int) -> tuple[str, int]:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+    """`unicodedata.normalize` in linear time. That takes quadratic time to sort a tall stack of accents."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, piece) for piece in _STACK.split(text))

@@ -10,27 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nimbus.children.environment import environment as environment
 from nimbus.core.errors import Refused
 
 OUTPUT_BYTES = 1 << 20
-KEPT_VARIABLES = (
-    *("HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"),
-    *("SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "TEMP", "TMP"),
-)
 
 
 @dataclass(frozen=True, slots=True)
 class Finished:
     output: str  # standard output and standard error, as they came
     ending: str
-
-
-def environment() -> dict[str, str]:
-    """Listed by name, because a secret can be called anything."""
-    # A relative entry would find programs among the files that the model can write.
-    path = os.pathsep.join(entry for entry in os.get_exec_path() if Path(entry).is_absolute())
-    kept = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
-    return {**kept, "PATH": path, "TERM": "dumb"}
 
 
 class _Watcher(asyncio.SubprocessProtocol):

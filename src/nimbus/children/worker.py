@@ -1,0 +1,42 @@
+"""The child's side of `parsing`: a job on standard input, its result or error on standard output."""
+
+import os
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+
+from nimbus.core.errors import Refused
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library's stray print must not get into the answer
+    _limit(megabytes=int(sys.argv[1]))
+    try:
+        parser, arguments = pickle.load(sys.stdin.buffer)
+        answer = pickle.dumps((parser(*arguments), None))
+    except (Refused, MemoryError) as error:
+        answer = pickle.dumps((None, error.with_traceback(None)))
+    except Exception as error:
+        # Its message may quote the file, so only the place is passed on.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        answer = pickle.dumps((None, f"{type(error).__name__} at {place.filename}:{place.lineno}"))
+    answers.write(answer)
+    answers.flush()
+    os._exit(0)  # without the wait for everything to be freed
+
+
+def _limit(megabytes: int) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    os.nice(5)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError, OSError):  # a lower limit is in force, or the system has no such limit
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Bytes as text, however they were saved."""
+
+import re
+from dataclasses import dataclass
+from math import inf
+from typing import TYPE_CHECKING
+
+from nimbus.core.errors import Refused
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
+CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb2312", "euc_kr")
+WORST_MESS = 0.5  # by the library's measure: above it, a code page gives gibberish
+
+# Valid UTF-8 is no accident, however odd it looks. A few accents fit many code pages: the commonest wins.
+_HEAD_START = {"ascii": inf, "utf_8": inf, "cp1252": 0.05}
+_CONTROLS = re.compile(r"[\x01-\x06\x0e-\x19]")
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    text: str
+    notices: tuple[str, ...] = ()  # what was guessed or left out, for whoever brought the bytes
+
+
+def decode(data: bytes, name: str = "The file") -> Decoded:
+    """The text without a byte order mark or NULs. Line ends are kept. Raises `Refused` if it is not text."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(
+        data, cp_isolation=[*UNICODE, *CODE_PAGES], threshold=inf, preemptive_behaviour=False
+    )
+    best = min(matches, key=_doubt, default=None)
+    not_text = Refused(f"{name} is not text. If it should be, save it as UTF-8.")
+    if best is None or (best.encoding in CODE_PAGES and best.chaos > WORST_MESS):
+        raise not_text
+
+    text = str(best)
+    notices = []
+    if best.encoding in CODE_PAGES:
+        notices.append(
+            f"{name} is in an old encoding, which was guessed. If letters look wrong, save it as UTF-8."
+        )
+    if "\0" in text:
+        if _CONTROLS.search(text):
+            raise not_text
+        notices.append(f"{name} has NUL characters, which were left out.")
+    return Decoded(text.replace("\0", ""), tuple(notices))
+
+
+def _doubt(match: "CharsetMatch") -> float:
+    return match.chaos - max(_HEAD_START.get(encoding, 0) for encoding in match.could_be_from_charset)
