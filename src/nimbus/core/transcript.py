@@ -13,6 +13,7 @@ FINISH = "orch_turn"
 class Mode(StrEnum):
     """How a request asks for its answer, from the most capable way to the least."""
 
+    SMALL = "small"  # for a small model: each answer is one call or the reply, held to a schema
     TOOLS = "tools"  # the API's own tool calls
     INLINE = "inline"  # an enforced schema that also has room for tool calls
     SCHEMA = "schema"  # the API's structured output; no tools
@@ -50,6 +51,14 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
+class Earlier:
+    """A message that comes before the input."""
+
+    role: str  # user or assistant
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Prompt:
     """Everything that the model reads before the first round."""
 
@@ -61,6 +70,7 @@ class Prompt:
     tools: tuple[ToolSpec, ...] = ()  # without FINISH, which a wire adds
     images: tuple[Image, ...] = ()
     blocks: tuple[Block, ...] = ()
+    earlier: tuple[Earlier, ...] = ()  # a small model reads its examples and the chat as real messages
 
     @property
     def system(self) -> str:
@@ -73,6 +83,7 @@ class Usage:
     cached_tokens: int = 0
     cache_write_tokens: int = 0
     output_tokens: int = 0
+    dollars: float | None = None  # the cost, where the provider itself reports it
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,8 @@ class Ending:
     prompt: Prompt | None
     outside: bool
     now: float
+    did: list[str] = field(default_factory=list)  # an effect adds a line for what it did, or failed to do
+    notices: list[str] = field(default_factory=list)  # and here whatever else the person must be told
 
 
 @dataclass(frozen=True, slots=True)

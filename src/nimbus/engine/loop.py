@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from nimbus.core.contract.unwrap import reply_in, unwrap
+from nimbus.core.contract.reasoning import split_thinking
+from nimbus.core.contract.written_calls import without_written_calls
 from nimbus.core.failures import Cause
 from nimbus.core.hosts import Host
 from nimbus.core.steps import GaveUp, Returned
@@ -31,7 +33,8 @@ async def drive(parts: Parts, journal: Journal, job: Job, run_calls: RunCalls) -
         host = await failover.host()
         full = results_size(progress.shown) > result_limits(host)[1] * (1 - LAST_SHARE)
         spent = failover.seconds_left < job.seconds * LAST_SHARE or (full and profile(host).binds_thinking)
-        match next_step(progress.rounds, job.contract, job.max_rounds, spent):
+        offered = [tool.name for tool in progress.prompt.tools]
+        match next_step(progress.rounds, job.contract, job.max_rounds, spent, offered):
             case Ask() as step:
                 if why := job.gate():
                     raise Halt(why)
@@ -73,4 +76,5 @@ async def complete(
 
 def prose_of(text: str) -> str:
     """A model that was asked for prose may still write a turn. Then only its reply counts."""
-    return text if (reply := reply_in(unwrap(text))) is None else reply
+    reply = reply_in(unwrap(text))
+    return without_written_calls(split_thinking(text if reply is None else reply)[1])

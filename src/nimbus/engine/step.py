@@ -1,19 +1,27 @@
 """What a run does next. Pure, so that a fresh turn, an approved one and a resumed one share one path."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from nimbus.core.contract.parse import ContractError, parse_turn
-from nimbus.core.contract.unwrap import is_prose, reply_in, split_thinking, unwrap
+from nimbus.core.contract.reasoning import split_thinking
+from nimbus.core.contract.unwrap import completed, is_prose, reply_in, unwrap
+from nimbus.core.contract.written_calls import written_call
 from nimbus.core.transcript import FINISH, Call, Round, Stop
 from nimbus.core.turn import Turn
 
 REPEATS = 3
+FEW_ROUNDS = 2
 ANSWER_NOW = "Call no more tools. Give your final answer now, and say what is left undone."
 REPEATING = "You have made the same call with the same result three times. Do something else, or answer."
 CUT_OFF = "Your answer hit the output limit and was discarded. Think less, and answer more briefly."
 USE_CONTRACT = f"Give your answer as {FINISH}, with reply, memory and ask."
 SAY_SOMETHING = "You wrote nothing. Give your answer."
+NOT_A_CALL = (
+    "You wrote a tool call as text, so nothing ran. Make a real call if you have the tool. "
+    "Otherwise answer in plain words."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +56,32 @@ class Fail:
 Next = Ask | Run | Reject | Finish | Fail
 
 
-def next_step(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent: bool) -> Next:
-    """`spent` is true when the time or the room for results has run out."""
+def next_step(
+    rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent: bool, tools: Collection[str] = ()
+) -> Next:
+    """`spent` is true when the time or the room for results has run out. `tools` are those on offer."""
     if not rounds:
         return Ask(last=max_rounds == 0)
+    step = _after(rounds, contract, max_rounds, spent)
+    if not isinstance(step, Finish):
+        return step
+    # Every way to a reply passes here, so none can show reasoning or a call that never ran.
+    reply = step.turn.reply
+    thinking, answer = split_thinking(reply)
+    if thinking or answer != reply.strip():
+        reply = answer
+    if written_call(reply, tools) is None:
+        return Finish(replace(step.turn, reply=reply))
+    return _after_written_call(rounds, _is_last(rounds, max_rounds, spent))
+
+
+def _is_last(rounds: tuple[Round, ...], max_rounds: int, spent: bool) -> bool:
+    return rounds[-1].last or spent or len(rounds) >= max_rounds or _repeats(rounds) > REPEATS
+
+
+def _after(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent: bool) -> Next:
     newest = rounds[-1]
-    repeats = _repeats(rounds)
-    last = newest.last or spent or len(rounds) >= max_rounds or repeats > REPEATS
+    last = _is_last(rounds, max_rounds, spent)
     if newest.stop is Stop.LENGTH:
         if any(earlier.stop is Stop.LENGTH for earlier in rounds[:-1]):
             return _salvaged(
@@ -65,9 +92,9 @@ def next_step(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent:
     work = [call for call in newest.calls if not (contract and call.name == FINISH)]
     if work or newest.stop is Stop.PAUSE:
         if not newest.last:
-            return _after_work(newest, contract, last, repeats)
+            return _after_work(rounds, contract, last, max_rounds)
         if not ending:
-            return Fail(f"It was still calling tools at the limit ({_limit(max_rounds, spent, repeats)}).")
+            return Fail(_still_working(max_rounds, spent, _repeats(rounds)))
     if ending:
         return _read(ending.arguments, rounds, last)
     if contract and not is_prose(newest.text):
@@ -79,17 +106,33 @@ def next_step(rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent:
     return Finish(Turn(prose)) if prose else _salvaged(rounds, contract, "It answered with nothing, twice.")
 
 
-def _after_work(newest: Round, contract: bool, last: bool, repeats: int) -> Next:
+def _after_work(rounds: tuple[Round, ...], contract: bool, last: bool, max_rounds: int) -> Next:
+    newest = rounds[-1]
     if early := tuple(call for call in newest.unanswered if contract and call.name == FINISH):
         return Reject(early, f"Not accepted. Read the other results first, then call {FINISH} alone.")
     if newest.unanswered:
         return Run(newest.unanswered)
-    return Ask(ANSWER_NOW if last else REPEATING if repeats == REPEATS else "", last)
+    if last:
+        return Ask(ANSWER_NOW, last=True)
+    if _repeats(rounds) == REPEATS:
+        return Ask(REPEATING)
+    left = max_rounds - len(rounds)
+    if left <= FEW_ROUNDS:
+        return Ask(f"Rounds of tool calls left: {left}.")
+    return Ask()
+
+
+def _after_written_call(rounds: tuple[Round, ...], last: bool) -> Next:
+    if any(round_.note == NOT_A_CALL for round_ in rounds):
+        return Fail("It wrote a tool call as text twice instead of making it, so that call did not run.")
+    if unanswered := rounds[-1].unanswered:
+        return Reject(unanswered, "Not accepted.")
+    return Ask(NOT_A_CALL, last)
 
 
 def _read(written: str, rounds: tuple[Round, ...], last: bool) -> Next:
     try:
-        return Finish(parse_turn(written))
+        return Finish(parse_turn(completed(written)))
     except ContractError as error:
         problem = f"That was not a valid turn ({error})."
     if any(round_.note == USE_CONTRACT for round_ in rounds):
@@ -126,7 +169,9 @@ def _repeats(rounds: tuple[Round, ...]) -> int:
     return max((seen[exchange] for exchange in exchanges(rounds[-1])), default=0)
 
 
-def _limit(max_rounds: int, spent: bool, repeats: int) -> str:
+def _still_working(max_rounds: int, spent: bool, repeats: int) -> str:
     if repeats > REPEATS:
-        return "the same call, again and again"
-    return "time, or room for results" if spent else f"{max_rounds} rounds"
+        return "It kept making the same call and gave no answer."
+    if spent:
+        return "It had not finished when the turn ran out of time, or of room for tool results."
+    return f"It had not finished after {max_rounds} rounds of tool calls."

@@ -20,6 +20,8 @@ class Recalled:
     content: str
     percent: int
     date: str = ""
+    id: int = 0
+    pinned: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,25 @@ MAX_EXPANSIONS = 200
 _PROSE: Json = {"type": "object", "properties": {"reply": {"type": "string"}}, "additionalProperties": False}
 
 
-def turn_schema(compact: bool) -> Json:
-    return COMPACT_SCHEMA if compact else TURN_SCHEMA
+@lru_cache
+def turn_schema(compact: bool, strict: bool = True) -> Json:
+    """Outside strict mode only `reply` is required and no key is nullable, which every host accepts."""
+    schema = COMPACT_SCHEMA if compact else TURN_SCHEMA
+    if strict:
+        return schema
+    return _loosened(schema) | {"required": ["reply"]}
+
+
+def _loosened(schema: Json) -> Json:
+    kind = schema["type"]
+    loose: Json = {"type": kind[0] if isinstance(kind, list) else kind}
+    if "enum" in schema:
+        loose["enum"] = [value for value in schema["enum"] if value is not None]
+    if "items" in schema:
+        loose["items"] = _loosened(schema["items"])
+    if "properties" in schema:
+        loose["properties"] = {name: _loosened(child) for name, child in schema["properties"].items()}
+    return loose
 
 
 @lru_cache(maxsize=32)

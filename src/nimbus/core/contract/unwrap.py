@@ -5,21 +5,15 @@ import re
 
 from nimbus.core.contract.fields import FIELDS
 from nimbus.core.contract.parse import REQUIRED
+from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.text import whole
 from nimbus.core.transcript import Json
 
 _KEYS = (*(field.name for field in FIELDS), "calls")
-_THINKING = re.compile(r"\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
 _OPENING = re.compile(r'\{\s*"\w+"\s*:')
 _BARE = re.compile(rf'(?:```\w*\s*)?\{{\s*"(?:{"|".join(_KEYS)})"\s*:')
 _MAX_OPENINGS = 32
 _decode = json.JSONDecoder(strict=False, parse_int=float).raw_decode
-
-
-def split_thinking(text: str) -> tuple[str, str]:
-    """A leading <think> block, and the rest."""
-    found = _THINKING.match(text)
-    return (found[1].strip(), text[found.end() :].strip()) if found else ("", text.strip())
 
 
 def unwrap(text: str) -> str:
@@ -41,6 +35,18 @@ def reply_in(text: str) -> str | None:
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
     return whole(reply) if isinstance(reply, str) else None
+
+
+def completed(written: str) -> str:
+    """Outside strict mode only `reply` is required, so the other two strings may be missing or null."""
+    try:
+        value = json.loads(written, strict=False)
+    except (ValueError, RecursionError):
+        return written
+    if not isinstance(value, dict) or not isinstance(value.get("reply"), str):
+        return written
+    missing = [name for name in REQUIRED if value.get(name) is None]
+    return json.dumps(value | dict.fromkeys(missing, "")) if missing else written
 
 
 def _turn_in(text: str) -> str:

@@ -1,0 +1,72 @@
+"""What a turn's calls did, read from its journal and never from the model's words."""
+
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from nimbus.core.text import one_line, shorten
+from nimbus.core.transcript import FINISH, Call, Json, Result, Round
+
+VALUE_BYTES = 200
+ANSWER_BYTES = 200
+MOST_ARGUMENTS = 8
+FORWARD = "tools.call"
+
+
+@dataclass(frozen=True, slots=True)
+class Deed:
+    """One call, short enough to keep with the turn's outcome."""
+
+    tool: str
+    arguments: Json
+    changes: bool = False  # it was started as a call that may change something
+    failed: bool = False
+    answer: str = ""  # the start of its result
+    outside: bool = False  # the answer is outside text
+    tag: str = ""  # names the whole result for results.get
+
+
+def deeds_of(rounds: Iterable[Round], started: Collection[str]) -> tuple[Deed, ...]:
+    """A call that waits for approval, or was never reached, is no deed."""
+    deeds = []
+    for round_ in rounds:
+        results = {result.call_id: result for result in round_.results}
+        for call in round_.calls:
+            result = results.get(call.id)
+            if result is None and call.id in started:
+                result = Result(call.id, "The turn ended first, so its outcome is unknown.", failed=True)
+            if result and call.name != FINISH:
+                deeds.append(_deed(call, result, call.id in started))
+    return tuple(deeds)
+
+
+def _deed(call: Call, result: Result, changes: bool) -> Deed:
+    tool, arguments = call.name, _decoded(call.arguments)
+    if tool == FORWARD and isinstance(arguments.get("name"), str):
+        tool = arguments["name"]
+        arguments = _decoded(arguments.get("arguments"))
+    given = [(name, value) for name, value in arguments.items() if value is not None]
+    return Deed(
+        tool=shorten(one_line(tool), 80),
+        arguments={shorten(name, 40): _short(value) for name, value in given[:MOST_ARGUMENTS]},
+        changes=changes,
+        failed=result.failed,
+        answer=shorten(one_line(result.text[: ANSWER_BYTES * 2]), ANSWER_BYTES),
+        outside=result.outside,
+        tag=result.tag,
+    )
+
+
+def _decoded(written: object) -> Json:
+    if isinstance(written, str):
+        try:
+            written = json.loads(written, strict=False)
+        except (ValueError, RecursionError):
+            return {}
+    return written if isinstance(written, dict) else {}
+
+
+def _short(value: object) -> object:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    short = shorten(text, VALUE_BYTES)
+    return value if short == text else short
