@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from nimbus.core.small.answers import answer_text, result_text
+from nimbus.core.small.forms import as_written, forms_of
 from nimbus.core.text import whole
 from nimbus.core.transcript import FINISH, Image, Json, Mode, Round, Stop
 from nimbus.wire.channel import Channel
@@ -69,6 +71,8 @@ def _steps(channel: Channel) -> Iterator[Told | Said]:
     request = channel.request
     prompt, rounds = request.transcript.prompt, request.transcript.rounds
     notes = [*(round_.note for round_ in rounds), request.note]
+    for message in prompt.earlier:
+        yield Told(message.text) if message.role == "user" else Said(message.text)
     yield Told(prompt.input, channel.visible(prompt.images))
     for round_, note, next_note in zip(rounds, notes, notes[1:], strict=False):
         if note:
@@ -86,11 +90,29 @@ def _round(channel: Channel, round_: Round, replied_to: bool) -> Iterator[Told |
         # Prose that nothing follows would be a prefill, which most APIs refuse.
         if (native and round_.stop is Stop.PAUSE) or (replied_to and round_.text.strip()):
             yield Said(round_.text, native=native)
+    elif channel.request.transcript.prompt.mode is Mode.SMALL:
+        yield from _in_small_form(channel, round_, round_.native[0]["text"] if inline else "")
     elif _takes_calls(channel, round_):
         yield Said(round_.text, _exchanges(channel, round_, keep_ids=bool(native)), native)
     else:
         yield Said(round_.native[0]["text"] if inline else _calls_as_text(round_))
         yield _results_as_text(channel, round_)
+
+
+def _in_small_form(channel: Channel, round_: Round, written: str) -> Iterator[Told | Said]:
+    """`written` is empty for another model's round, whose calls are then shown one by one."""
+    forms = forms_of(channel.request.transcript.prompt.tools)
+    for place, (call, result) in enumerate(round_.exchanges):
+        name, arguments = as_written(forms, call.name, object_in(call.arguments) or {})
+        if not written:
+            yield Said(answer_text("", name, arguments))
+        elif place == 0:
+            yield Said(written)
+        text = whole(result.text)
+        if result.failed and not result.outside:  # our own errors advise tools by their real names
+            for form in forms.values():
+                text = text.replace(form.tool, form.name)
+        yield Told(result_text(text, result.failed), channel.visible(result.images))
 
 
 def _takes_calls(channel: Channel, round_: Round) -> bool:
