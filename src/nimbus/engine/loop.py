@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
-from nimbus.core.contract.unwrap import reply_in, unwrap
 from nimbus.core.contract.reasoning import split_thinking
+from nimbus.core.contract.unwrap import reply_in, unwrap
 from nimbus.core.contract.written_calls import without_written_calls
 from nimbus.core.failures import Cause
 from nimbus.core.hosts import Host

@@ -30,7 +30,11 @@ class Form:
         for name, value in given.items():
             if self.arguments and name == PATH and isinstance(value, str):
                 project, _, file = value.strip().removeprefix("./").strip("/").partition("/")
-                real |= {"project": project, "name": file} if file else {"project": USUAL_PROJECT, "name": project}
+                real |= (
+                    {"project": project, "name": file}
+                    if file
+                    else {"project": USUAL_PROJECT, "name": project}
+                )
             else:
                 real[(self.arguments or {}).get(name, name)] = value
         return real
@@ -93,9 +97,7 @@ HAS_A_FORM = frozenset(form.tool for form in BUILT_IN)
 def forms_of(tools: Sequence[ToolSpec]) -> dict[str, Form]:
     """By name. A tool with no form of its own, such as an MCP server's, keeps its arguments."""
     offered = {tool.name: tool for tool in tools}
-    forms = {
-        form.name: _described(form, offered[form.tool]) for form in BUILT_IN if form.tool in offered
-    }
+    forms = {form.name: _described(form, offered[form.tool]) for form in BUILT_IN if form.tool in offered}
     others = [tool for tool in tools if tool.name not in HAS_A_FORM]
     taken = Counter([WHY, REPLY, *(form.name for form in BUILT_IN), *(_bare(tool.name) for tool in others)])
     for tool in others:
