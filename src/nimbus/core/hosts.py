@@ -34,10 +34,20 @@ class Host:
     context_tokens: int = 128_000
     timeouts: Timeouts = Timeouts()
     modes: tuple[Mode, ...] = (Mode.TOOLS, Mode.SCHEMA)  # best first
-    self_hosted: bool = False  # custom, local or a name of the owner's: it may refuse any feature
+    self_hosted: bool = False  # a server of the owner's, or one of which nothing is known
     vision: bool = True
     warning: str = ""  # told to the person with each reply, such as that the model is weak
     small: bool = False  # known to have few parameters; a small window alone says nothing of that
+    service: str = ""  # its row in core/presets.py, if it has one
+    server: str = ""  # what an own server has said that it is: llamacpp, ollama or lmstudio
+    window_assumed: bool = False  # nothing has stated context_tokens
+    query: str = ""  # follows the path of every request
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # the owner's own
+    reasoning_effort: str = ""
+
+    def address(self, path: str, query: str = "") -> str:
+        query = "&".join(filter(None, (self.query, query)))
+        return f"{self.url}{path}?{query}" if query else self.url + path
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"

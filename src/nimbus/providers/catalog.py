@@ -11,9 +11,10 @@ from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.people import OWNER
 from nimbus.core.ports import Clock
+from nimbus.core.presets import UPSTREAMS
 from nimbus.core.settings.providers import ProviderSettings
 from nimbus.core.transcript import Prompt, Transcript
-from nimbus.providers.defaults import UPSTREAMS, known
+from nimbus.providers.defaults import known
 from nimbus.providers.hosts import make_host
 from nimbus.providers.prices import price
 from nimbus.providers.transport import Transport

@@ -1,45 +1,53 @@
 """From the settings to a `Host`."""
 
-from ipaddress import ip_address
+import re
 from urllib.parse import urlsplit
 
 from nimbus.core.catalog import Model
 from nimbus.core.hosts import Dialect, Host, Timeouts
+from nimbus.core.presets import Preset, preset_of
 from nimbus.core.settings.providers import ProviderSettings
 from nimbus.core.transcript import Mode
-from nimbus.providers.defaults import KNOWN, known
+from nimbus.providers.addresses import is_loopback, read_address
+from nimbus.providers.windows import usual_window
 
-KEY_WITHHELD = "The key was not sent, because base_url is plain http:// to another machine."
-
-
-def is_loopback(name: str) -> bool:
-    try:
-        return ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"
+KEY_WITHHELD = (
+    "Its key and headers were not sent, because its address is plain http:// to another machine. "
+    "Use https://, or allow plain HTTP (allow_http) on a network that you trust."
+)
+_CHAT_ONLY_ON_AZURE = re.compile(
+    r"oss|llama|deepseek|mistral|grok|phi-|kimi|cohere|qwen|router", re.IGNORECASE
+)
 
 
 def make_host(model: Model, section: ProviderSettings, region: str = "") -> Host:
-    usual, own = known(model.provider), model.provider not in KNOWN
-    url = section.base_url or region or next(iter(usual.origins), "")
-    parts = urlsplit(url)
-    in_the_clear = parts.scheme == "http" and not is_loopback(parts.hostname or "")
+    preset = preset_of(model.provider, section.base_url)
+    address = read_address(section.base_url or region or next(iter(preset.origins), ""), preset)
+    withheld = _in_the_clear(address.base) and not section.allow_http
+    headers = tuple((name.lower(), value.get_secret_value()) for name, value in section.headers.items())
+    window = section.context_tokens or model.context_tokens or usual_window(preset, model.id, address.base)
     return Host(
         provider=model.provider,
         model=model.id,
-        dialect=Dialect(section.wire) if own else usual.dialect,
-        url=url if parts.path else url + usual.path,
-        key="" if in_the_clear else section.api_key.get_secret_value(),
-        context_tokens=section.context_tokens or model.context_tokens or usual.context_tokens,
+        dialect=_dialect(preset, section, model.id),
+        url=address.base,
+        query=address.query,
+        key="" if withheld else section.api_key.get_secret_value(),
+        headers=() if withheld else headers,
+        context_tokens=window or preset.context_tokens,
+        window_assumed=window is None,
         timeouts=Timeouts(
-            section.connect_timeout or usual.timeouts.connect,
-            section.first_token_timeout or usual.timeouts.first_token,
-            section.idle_timeout or usual.timeouts.idle,
+            section.connect_timeout or preset.timeouts.connect,
+            section.first_token_timeout or preset.timeouts.first_token,
+            section.idle_timeout or preset.timeouts.idle,
         ),
-        modes=(Mode.TOOLS, Mode.SCHEMA, Mode.PLAIN) if own else (Mode.TOOLS, Mode.SCHEMA),
-        self_hosted=own,
-        vision=own or "vision" in model.capabilities,  # a name says little of the owner's own model
-        warning=KEY_WITHHELD if in_the_clear and section.api_key.get_secret_value() else "",
+        modes=_modes(preset, model),
+        service=preset.name,
+        self_hosted=preset.self_hosted,
+        # Elsewhere a name says little, and a picture that is refused is left out with a notice.
+        vision="vision" in model.capabilities or not preset.native,
+        reasoning_effort=section.reasoning_effort,
+        warning=KEY_WITHHELD if withheld and (section.api_key or headers) else "",
         small=model.provider == "local" if section.small is None else section.small,
     )
 
@@ -48,5 +56,25 @@ def route(host: Host, path: str) -> tuple[str, str]:
     """The address of one of a host's other routes, and the model's name there."""
     if host.dialect is Dialect.ROUTER:
         upstream, _, model = host.model.partition("/")
-        return f"{host.url}/{upstream}/v1{path}", model
-    return host.url + path, host.model
+        return host.address(f"/{upstream}/v1{path}"), model
+    return host.address(path), host.model
+
+
+def _in_the_clear(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.scheme == "http" and not is_loopback(parts.hostname or "")
+
+
+def _dialect(preset: Preset, section: ProviderSettings, model: str) -> Dialect:
+    if "wire" in section.model_fields_set and not preset.native:
+        return Dialect(section.wire)
+    if preset.name == "azure" and _CHAT_ONLY_ON_AZURE.search(model):
+        return Dialect.CHAT
+    return preset.dialect
+
+
+def _modes(preset: Preset, model: Model) -> tuple[Mode, ...]:
+    if preset.native:
+        return (Mode.TOOLS, Mode.SCHEMA)
+    lacks_tools = "orchestrator" in model.roles and "tools" not in model.capabilities
+    return (Mode.INLINE if lacks_tools else Mode.TOOLS, Mode.SCHEMA, Mode.PLAIN)

@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from nimbus.core.catalog import default_rules, targets
 from nimbus.core.failures import Cause
 from nimbus.core.hosts import Host
+from nimbus.core.presets import IF_UNLISTED, UPSTREAMS
 from nimbus.core.settings import Settings
 from nimbus.core.settings.providers import FallbackRule, ProviderSettings
 from nimbus.providers.catalog import Catalog
-from nimbus.providers.defaults import IF_UNLISTED, UPSTREAMS, known
+from nimbus.providers.defaults import known
 from nimbus.providers.hosts import make_host
 from nimbus.providers.own_server import OwnServers
 from nimbus.store.config_file import Config

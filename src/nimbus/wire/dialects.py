@@ -17,19 +17,25 @@ ANTHROPIC_VERSION = "2023-06-01"
 def auth_headers(host: Host) -> dict[str, str]:
     """What every request to this host carries, on any route."""
     if host.dialect is Dialect.ANTHROPIC:
-        return {"anthropic-version": ANTHROPIC_VERSION} | ({"x-api-key": host.key} if host.key else {})
-    return {"authorization": f"Bearer {host.key}"} if host.key else {}
+        headers = {"anthropic-version": ANTHROPIC_VERSION} | ({"x-api-key": host.key} if host.key else {})
+    else:
+        headers = {"authorization": f"Bearer {host.key}"} if host.key else {}
+    if host.key and host.service == "azure":  # its gateways read only this one
+        headers["api-key"] = host.key
+    return headers | dict(host.headers)
 
 
 def render(request: Request) -> Rendered:
     """The body shares parts with the transcript and with other requests: copy what you change."""
     host, channel = request.host, channel_of(request)
     wire = _wire(channel)
-    headers = auth_headers(host) | {"content-type": "application/json"} | wire.headers(channel)
+    headers = auth_headers(host) | {"content-type": "application/json"}
+    for name, value in wire.headers(channel).items():  # lists, to which the owner may have added
+        headers[name] = f"{headers[name]},{value}" if name in headers else value
     if host.provider == LOCAL:  # its server often drops a connection that is used again after a stream
         headers["connection"] = "close"
     upstream = f"/{host.model.partition('/')[0]}/v1" if host.dialect is Dialect.ROUTER else ""
-    return Rendered(host.url + upstream + wire.path, headers, wire.body(channel))
+    return Rendered(host.address(upstream + wire.path), headers, wire.body(channel))
 
 
 def reader(request: Request, status: int, headers: Mapping[str, str]) -> Reader:

@@ -12,6 +12,7 @@ from nimbus.core.settings.providers import KEYED, FallbackRule, ProviderSettings
 from nimbus.core.settings.section import Name, Section
 from nimbus.core.settings.server import ServerSettings, TelemetrySettings
 from nimbus.core.settings.telegram import TelegramSettings
+from nimbus.core.settings.tools import ToolSettings
 from nimbus.core.settings.voice import VoiceSettings
 from nimbus.core.settings.web import WebSettings
 
@@ -27,6 +28,7 @@ class Settings(Section):
     memory: MemorySettings = Field(default_factory=MemorySettings)
     mcp: dict[Name, McpServerSettings] = Field(default_factory=dict)
     connectors: dict[Name, ConnectorSettings] = Field(default_factory=dict)
+    tools: ToolSettings = Field(default_factory=ToolSettings)
     web: WebSettings = Field(default_factory=WebSettings)
     files: FilesSettings = Field(default_factory=FilesSettings)
     folders: dict[Name, FolderSettings] = Field(default_factory=dict)
@@ -39,6 +41,6 @@ class Settings(Section):
 
     @property
     def usable_providers(self) -> list[str]:
-        """Those that have what they need to be called: a key, or for the owner's own, an address."""
-        keyed = [name for name in KEYED if name in self.providers and self.providers[name].api_key]
-        return keyed + [name for name in self.providers if name not in KEYED]
+        """Those that have what they need to be called, in their default order."""
+        names = dict.fromkeys(name for name in (*KEYED, *self.providers) if name in self.providers)
+        return [name for name in names if self.providers[name].is_usable_as(name)]

@@ -1,0 +1,100 @@
+"""Which providers are set up, by the settings file and the environment together."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+from nimbus.core.errors import BadSettings
+from nimbus.core.presets import PRESETS, Preset
+from nimbus.core.settings import Settings
+from nimbus.core.settings.providers import ProviderSettings
+from nimbus.core.transcript import Json
+
+OLLAMA_CLOUD = "https://ollama.com"
+WORKSPACE_HEADER = "anthropic-workspace-id"
+
+
+def with_environment(settings: Settings, environ: Mapping[str, str]) -> Settings:
+    """A key in the environment counts only if the file names its provider, or sets up none."""
+    routing, named = settings.routing, _named(settings)
+    sets_up_none = not settings.providers and not routing.priority
+    providers = dict(settings.providers)
+    for name in named:
+        if name == "local" or (name in PRESETS and PRESETS[name].self_hosted):
+            providers.setdefault(name, ProviderSettings())  # it needs no key
+    for name, preset in PRESETS.items():
+        wanted = name in named or (sets_up_none and name != "lmstudio")
+        if wanted and (section := _completed(preset, providers.get(name), environ)):
+            providers[name] = section
+    completed = settings.model_copy(update={"providers": providers})
+    chosen = [name for name in completed.usable_providers if name in settings.providers]
+    if chosen and not routing.priority and chosen != completed.usable_providers:
+        # One that is named only for speech, embeddings or a rule does not answer in place of these.
+        return completed.model_copy(update={"routing": routing.model_copy(update={"priority": chosen})})
+    return completed
+
+
+def check_providers(settings: Settings, source: str) -> None:
+    """Raises `BadSettings` for a name that is no provider's, and for a provider with no address."""
+    known = [*PRESETS, "custom", "local", *settings.providers]
+    lists = {
+        "routing.priority": settings.routing.priority,
+        "routing.subagent_priority": settings.routing.subagent_priority,
+        "fallbacks.provider": [rule.provider for rule in settings.fallbacks if rule.provider],
+        "fallbacks.to": [target for rule in settings.fallbacks for target in rule.to],
+    }
+    for key, targets in lists.items():
+        for name in (target.partition("/")[0] for target in targets):
+            if name not in known:
+                (nearest,) = get_close_matches(name.lower(), known, 1, cutoff=0)
+                raise BadSettings(f"{source}: {key} names the unknown provider {name!r}; nearest: {nearest}")
+    for name, section in settings.providers.items():
+        if name == "local" or section.base_url or (name in PRESETS and PRESETS[name].origins):
+            continue
+        similar = [] if name in PRESETS else get_close_matches(name.lower(), PRESETS, 1)
+        guess = f", or did you mean {similar[0]}?" if similar else ""
+        raise BadSettings(f"{source}: providers.{name} needs a base_url{guess}")
+
+
+def _named(settings: Settings) -> list[str]:
+    targets = [
+        *settings.providers,
+        *settings.routing.priority,
+        *settings.routing.subagent_priority,
+        *(target for rule in settings.fallbacks for target in rule.to),
+    ]
+    for choice in (settings.memory.embeddings, settings.voice.stt, settings.voice.tts):
+        if choice != "local":  # to these, that is a model of their own and not the provider
+            targets.append(choice)
+    return [target.partition("/")[0] for target in targets]
+
+
+def _completed(
+    preset: Preset, section: ProviderSettings | None, environ: Mapping[str, str]
+) -> ProviderSettings | None:
+    """The section with what the environment adds to it. None if that does not set the provider up."""
+    given = section or ProviderSettings()
+    added: Json = {}
+    variable = next((name for name in preset.variables if environ.get(name, "").strip()), "")
+    if variable and not given.api_key:
+        added |= _read(variable, {"api_key": environ[variable]})
+    if preset.name == "azure" and not given.base_url:
+        added |= _read("AZURE_OPENAI_ENDPOINT", {"base_url": environ.get("AZURE_OPENAI_ENDPOINT", "")})
+    if preset.name == "ollama" and section is None:
+        added["base_url"] = OLLAMA_CLOUD  # only its cloud has keys
+    if preset.name == "anthropic" and (workspace := environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()):
+        headers = _read("ANTHROPIC_WORKSPACE_ID", {"headers": {WORKSPACE_HEADER: workspace}})["headers"]
+        added["headers"] = headers | given.headers
+    completed = given.model_copy(update=added)
+    reachable = completed.base_url or preset.origins
+    return completed if section or (completed.api_key and reachable) else None
+
+
+def _read(variable: str, fields: Json) -> Json:
+    try:
+        section = ProviderSettings.model_validate(fields)
+    except ValidationError as invalid:  # its message never quotes the value
+        complaint = invalid.errors()[0]["msg"].removeprefix("Value error, ")
+        raise BadSettings(f"{variable} {complaint}") from None
+    return {name: getattr(section, name) for name in fields}
