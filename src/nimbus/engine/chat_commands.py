@@ -1,6 +1,8 @@
 """The slash commands that act on a chat."""
 
-from nimbus.core.inbound import Inbound
+from nimbus.core.errors import Forbidden
+from nimbus.core.inbound import Inbound, Origin
+from nimbus.core.people import Actor, Role
 from nimbus.engine import traces
 from nimbus.engine.actions import choose_model
 from nimbus.engine.commands import Commands, Reply
@@ -9,6 +11,7 @@ from nimbus.engine.inbox import Inbox
 from nimbus.engine.parts import Parts
 from nimbus.store import approvals, chats, jobs, messages, notes, turns, usage
 from nimbus.store.db import Transaction
+from nimbus.store.turns import Lane
 
 
 class ChatCommands:
@@ -16,8 +19,9 @@ class ChatCommands:
         self._parts, self._inbox, self._folds = parts, inbox, folds
 
     def join(self, commands: Commands) -> None:
-        commands.add("new", "Start afresh; history and long-term memory stay", self._new)
-        commands.add("stop", "Stop the turn that is running", self._stop)
+        self._inbox.side_work.append(self._folds.cancel)
+        commands.add("new", "Start afresh; history and long-term memory stay", self._new, Lane.CONTROL)
+        commands.add("stop", "Stop the turn that is running", self._stop, Lane.CONTROL)
         commands.add("status", "Show what is running and waiting", self._status)
         commands.add(
             "model",
@@ -29,7 +33,22 @@ class ChatCommands:
         commands.add("trace", "Sum up the last turn's trace", self._trace)
 
     async def _new(self, inbound: Inbound, argument: str) -> Reply:
-        where = (inbound.actor.person, inbound.chat)
+        _check_may_change_the_chat(inbound.actor, "/new")
+        db, where, own = self._parts.db, (inbound.actor.person, inbound.chat), self._own_turn(inbound)
+
+        def end_sub_agents(tx: Transaction) -> None:
+            for job in jobs.unsettled(tx):
+                if (job.person, job.chat) == where:
+                    self._inbox.dismiss(tx, job)
+
+        async def stop_the_old_turns() -> None:
+            # A routine's run is no part of the conversation, and to stop it would lose a reminder.
+            old = [
+                turn
+                for turn in turns.unclosed(db.read, *where)
+                if turn.inbound.origin is Origin.SYNTHESIS or (turn.inbound.attended and turn.id < own)
+            ]
+            await self._inbox.stop_turns(old)
 
         def clear(tx: Transaction) -> str:
             chats.update(
@@ -38,19 +57,29 @@ class ChatCommands:
                 summary="",
                 running_memory="",
                 fold_due=0,
-                window_after=messages.last_id(tx, *where),
+                window_after=messages.row_id(own),
+                cleared_by=own,
             )
             notes.clear(tx, *where, messages.NEWEST)
+            tx.after_commit(lambda: self._inbox.stop_side_work(*where))
             return "Starting afresh. The history and long-term memory are kept."
 
+        await stop_the_old_turns()
+        await db.write(end_sub_agents)
+        await stop_the_old_turns()  # a sub-agent may have reported meanwhile
         return clear
 
     async def _stop(self, inbound: Inbound, argument: str) -> str:
-        return (
-            "Stopped."
-            if await self._inbox.stop(inbound.actor.person, inbound.chat)
-            else "Nothing is running."
-        )
+        actor = inbound.actor
+        # Even when it is carried out after a restart, it is not meant for a later message.
+        under_way = self._inbox.under_way(actor.person, inbound.chat, before=self._own_turn(inbound))
+        if any(turn.inbound.actor.speaker != actor.speaker for turn in under_way):
+            _check_may_change_the_chat(actor, "/stop on someone else's turn")
+        return "Stopped." if await self._inbox.stop_turns(under_way) else "Nothing is running."
+
+    def _own_turn(self, inbound: Inbound) -> str:
+        """Of a command in the control lane, which runs its oldest first."""
+        return turns.first_open(self._parts.db.read, inbound.actor.person, inbound.chat, Lane.CONTROL) or ""
 
     async def _status(self, inbound: Inbound, argument: str) -> str:
         read, actor = self._parts.db.read, inbound.actor
@@ -77,6 +106,8 @@ class ChatCommands:
                 else "No model is set up."
             )
 
+        _check_may_change_the_chat(inbound.actor, "/model")
+
         def choose(tx: Transaction) -> str:
             if target == "default":
                 chats.update(tx, *where, model="")
@@ -90,6 +121,7 @@ class ChatCommands:
         return f"This month you have used {spent.tokens:,} tokens, at ${spent.dollars:,.4f} where the price is known."
 
     async def _compact(self, inbound: Inbound, argument: str) -> str:
+        _check_may_change_the_chat(inbound.actor, "/compact")
         count = await self._folds.fold(inbound.actor.person, inbound.chat)
         return (
             f"Folded {count} messages into the summary." if count else "There is nothing old enough to fold."
@@ -102,3 +134,8 @@ class ChatCommands:
             return "This chat has no recorded turn yet."
         trace = traces.load(read, person, turn)
         return f"```\n{traces.heading(trace)}\n```\nAll of it: `nimbus trace {trace.run}`, or Turn anatomy in the web app."
+
+
+def _check_may_change_the_chat(actor: Actor, command: str) -> None:
+    if actor.in_group and not actor.role.at_least(Role.USER):
+        raise Forbidden(f"In a group, a guest cannot use {command}.")

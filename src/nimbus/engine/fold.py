@@ -1,12 +1,14 @@
 """Folds a chat's older messages into its summary, off the reply's path."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from weakref import WeakValueDictionary
 
 from nimbus.core.errors import Unavailable
-from nimbus.core.text import cap, size
+from nimbus.core.hosts import Host
+from nimbus.core.text import size
 from nimbus.engine import speaking
 from nimbus.engine.causes import NO_PROVIDER
 from nimbus.engine.context import line_of
@@ -14,7 +16,7 @@ from nimbus.engine.job import Halt
 from nimbus.engine.loop import complete
 from nimbus.engine.parts import Parts
 from nimbus.memory.words import pieces
-from nimbus.prompt import blocks
+from nimbus.prompt import blocks, budget
 from nimbus.prompt.briefs import SUMMARY_BYTES, fold_prompt
 from nimbus.prompt.compose import WINDOW_BYTES, WINDOW_MESSAGES
 from nimbus.store import chats, messages, state
@@ -24,15 +26,40 @@ from nimbus.store.messages import Message
 from nimbus.store.usage import Account
 
 MAX_FAILURES = 3
+TRIES = 3  # for a summary that is short enough
+SHORTEST_ASKED = 240  # bytes
 LARGEST_PIECE = 48_000  # bytes
 LAST_EXCHANGE = 2  # messages that stay in view however long they are
 PAUSED = f"Summarising this chat failed {MAX_FAILURES} times, so it is paused. /compact tries again."
+
+
+@dataclass(frozen=True, slots=True)
+class _Sizes:
+    """In bytes."""
+
+    summary: int  # what is asked for
+    longest_summary: int  # what is taken without asking again
+    kept: int  # of the newest messages, which stay word for word
+    portion: int  # of older messages in one request
+
+    @classmethod
+    def fitting(cls, hosts: Sequence[Host], ceiling: int) -> "_Sizes":
+        """A fold leaves half of the conversation's room free, or the next turn would need another."""
+        host = min(hosts, key=lambda host: host.context_tokens)  # any of them may have to take over
+        room = budget.limit_for(host, ceiling) // 2
+        return cls(
+            summary=min(SUMMARY_BYTES, room // 4),
+            longest_summary=min(SUMMARY_BYTES, room // 2),
+            kept=min(WINDOW_BYTES, room // 4),
+            portion=min(host.context_tokens * 3 // 2, LARGEST_PIECE),
+        )
 
 
 class Folds:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._locks: WeakValueDictionary[tuple[int, str], asyncio.Lock] = WeakValueDictionary()
+        self._folding: dict[asyncio.Task[int], tuple[int, str]] = {}
 
     async def run(self) -> None:
         while True:
@@ -42,7 +69,8 @@ class Folds:
     async def catch_up(self) -> None:
         db = self._parts.db
         for person, chat in chats.due_for_fold(db.read):
-            if state.get(db.read, person, _failures(chat), 0) < MAX_FAILURES:
+            still_due = chats.get(db.read, person, chat).fold_due
+            if still_due and state.get(db.read, person, _failures(chat), 0) < MAX_FAILURES:
                 try:
                     await self.fold(person, chat)
                 except Unavailable as why:
@@ -50,16 +78,43 @@ class Folds:
 
     async def fold(self, person: int, name: str) -> int:
         """Returns how many messages were folded. If it fails, what was not folded stays in view."""
+        folding = asyncio.create_task(self._fold(person, name))
+        self._folding[folding] = (person, name)
+        try:
+            return await folding
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) is None or task.cancelling():
+                raise
+            return 0  # the chat was cleared or deleted
+        except Halt as why:
+            raise Unavailable(f"The chat could not be summarised. {why}") from None
+        finally:
+            del self._folding[folding]
+
+    def cancel(self, person: int, chat: str | None) -> None:
+        """The folds of that chat or, with None, of all that person's chats."""
+        for folding, (whose, name) in self._folding.items():
+            if whose == person and chat in (None, name):
+                folding.cancel()
+
+    async def _fold(self, person: int, name: str) -> int:
         db = self._parts.db
         async with self._locks.setdefault((person, name), asyncio.Lock()):
             chat = chats.get(db.read, person, name)
-            older = _older(
-                await db.scan(lambda read: messages.settled(read, person, name, chat.window_after))
-            )
-            try:
-                await self._summarise(chat, older)
-            except Halt as why:
-                raise Unavailable(f"The chat could not be summarised. {why}") from None
+            if not (hosts := self._parts.router.hosts(first=chat.model)):
+                raise Halt(NO_PROVIDER)
+            sizes = _Sizes.fitting(hosts, self._parts.config.settings.turn.prompt_bytes)
+            conversation = await db.scan(lambda read: messages.settled(read, person, name, chat.window_after))
+            older = _older(conversation, sizes.kept)
+            for text, reached in _portions(older, sizes.portion):
+                summary = await self._summarise(chat, text, sizes)
+                after = max(chat.window_after, reached)
+                advance = partial(
+                    chats.advance, chat=chat, summary=summary, window_after=after, last_read=older[-1].id
+                )
+                if not await db.write(advance):
+                    return 0
+                chat = replace(chat, summary=summary, window_after=after)
 
             def succeeded(tx: Transaction) -> None:
                 chats.update(tx, person, name, fold_due=0)
@@ -68,20 +123,22 @@ class Folds:
             await db.write(succeeded)
         return len(older)
 
-    async def _summarise(self, chat: Chat, older: list[Message]) -> None:
-        parts, summary, after = self._parts, chat.summary, chat.window_after
-        if not (hosts := parts.router.hosts(first=chat.model)):
-            raise Halt(NO_PROVIDER)
-        window = min(host.context_tokens for host in hosts)  # any of them may have to take over
-        limit, account = min(SUMMARY_BYTES, window // 4), Account(chat.person, chat=chat.chat, source="fold")
-        for text, reached in _portions(older, min(window * 3 // 2, LARGEST_PIECE)):
-            written = await complete(parts, account, fold_prompt(summary, text, limit), chat.model)
-            if not (summary := cap(parts.config.secrets.hide(written.strip()), limit)):
+    async def _summarise(self, chat: Chat, text: str, sizes: _Sizes) -> str:
+        """A summary is never cut, because its end is the newest part. One that is too long is asked for again."""
+        account = Account(chat.person, chat=chat.chat, source="fold")
+        asked = sizes.summary
+        for _ in range(TRIES):
+            written = await complete(self._parts, account, fold_prompt(chat.summary, text, asked), chat.model)
+            summary = self._parts.config.secrets.hide(written.strip())
+            if not summary:
                 raise Halt("The model wrote an empty summary.")
-            folded = (chat.person, chat.chat, summary, after, max(after, reached))
-            if not await parts.db.write(lambda tx: chats.advance(tx, *folded)):  # noqa: B023
-                return  # the chat was cleared meanwhile
-            after = folded[-1]
+            if size(summary) <= sizes.longest_summary:
+                return summary
+            # The model is given a number of words, and some scripts take several bytes a letter.
+            asked = max(int(asked * sizes.summary / size(summary)), SHORTEST_ASKED)
+        if size(summary) <= SUMMARY_BYTES:
+            return summary
+        raise Halt(f"The model's summary was too long, {TRIES} times.")
 
     def _count_failure(self, tx: Transaction, person: int, chat: str, why: str) -> None:
         if chats.update(tx, person, chat, fold_due=0):
@@ -94,10 +151,10 @@ def _failures(chat: str) -> str:
     return f"fold failures {chat}"
 
 
-def _older(conversation: list[Message]) -> list[Message]:
+def _older(conversation: list[Message], kept_bytes: int) -> list[Message]:
     """All but the newest, which stay word for word."""
     kept = min(WINDOW_MESSAGES, len(conversation))
-    while kept > LAST_EXCHANGE and sum(size(m.text) for m in conversation[-kept:]) > WINDOW_BYTES:
+    while kept > LAST_EXCHANGE and sum(size(m.text) for m in conversation[-kept:]) > kept_bytes:
         kept -= 1
     return conversation[: len(conversation) - kept]
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 
 from nimbus.core.errors import NotFound, TooMany, Unavailable
@@ -17,9 +18,10 @@ from nimbus.engine.parts import Parts
 from nimbus.engine.room import CHECK_SECONDS, Room
 from nimbus.engine.turn import TurnRun
 from nimbus.engine.waiters import Waiters
-from nimbus.store import approvals, chats, messages, steps, turns
+from nimbus.store import approvals, chats, jobs, messages, steps, turns
 from nimbus.store.db import Transaction
 from nimbus.store.faults import StorageError
+from nimbus.store.jobs import State, SubAgent
 from nimbus.store.messages import Kind, Message
 from nimbus.store.turns import Lane, StoredTurn, TraceState
 
@@ -27,6 +29,8 @@ MAX_QUEUED = 100  # in one chat
 MAX_JOINED = 20
 ONE_MOMENT = "One moment: Nimbus is busy. Your message is stored and will be answered."
 STOPPING = "Nimbus is stopping. Your message is stored and will be answered when it is back."
+DELETED = "The chat was deleted."
+AFTER_EVERY_TURN = "n"  # every id sorts before it
 log = logging.getLogger(__name__)
 
 Key = tuple[int, str, Lane]
@@ -38,9 +42,13 @@ class Inbox:
         self._lanes: dict[Key, asyncio.Task[None]] = {}
         self._waiters = Waiters()
         self._interrupted = turns.unfinished(parts.db.read)
+        self._in_hand: set[str] = set()  # a task is working on each of these turns
         self._stopping: set[str] = set()
+        self._endings: set[asyncio.Task[None]] = set()  # of stopped turns, which wait in no lane
         self._draining = self._drained = False
         self.running: dict[tuple[int, str], TurnRun] = {}
+        self.side_work: list[Callable[[int, str | None], object]] = []
+        """Each cancels what it does beside the turns of one chat or, with None, of all a person's chats."""
 
     def resume(self) -> None:
         """Takes up what the last process left unfinished."""
@@ -57,23 +65,24 @@ class Inbox:
         if inbound.key and (known := turns.by_key(tx, person, chat, inbound.key)):
             tx.after_commit(lambda: self.wake(person, chat, Lane.MODEL))
             return known
-        inbound = replace(
-            inbound, text=self._parts.config.secrets.hide(whole(inbound.text).replace("\0", ""))
-        )
-        lane = Lane.COMMAND if self._commands.recognises(inbound) else Lane.MODEL
+        inbound = replace(inbound, text=self.storable(inbound.text))
+        lane = self._commands.lane_of(inbound)
         if lane is Lane.MODEL and inbound.attended and turns.count_open(tx, person, chat) >= MAX_QUEUED:
             raise TooMany(f"This chat already has {MAX_QUEUED} messages waiting. Send it again later.")
-        title = shorten(one_line(inbound.text[:200]), 60) if inbound.attended and lane is Lane.MODEL else ""
+        title = _title(inbound) if inbound.attended and lane is Lane.MODEL else ""
         chats.touch(tx, person, chat, now, title=title, channel=inbound.channel, route=inbound.route)
         kind = Kind.MESSAGE if inbound.attended else Kind.TRIGGER
         row = Message(
-            person, chat, "", kind, "user", inbound.text, now, _details(inbound), lane is Lane.COMMAND
+            person, chat, "", kind, "user", inbound.text, now, _details(inbound), lane is not Lane.MODEL
         )
         turn = messages.label(messages.add(tx, row))
         turns.add(tx, turn, inbound, lane, now)
         tx.after_commit(lambda: self._parts.bus.publish(Event("accepted", person, chat, turn)))
         tx.after_commit(lambda: self.wake(person, chat, lane))
         return turn
+
+    def storable(self, text: str) -> str:
+        return self._parts.config.secrets.hide(whole(text).replace("\0", ""))
 
     async def outcome(self, person: int, turn: str) -> Outcome:
         """Waits until the turn has ended, parked or been deferred."""
@@ -84,6 +93,8 @@ class Inbox:
     async def _next_outcome(self, turn: str) -> Outcome:
         if self._drained:
             return self._deferral(turn, STOPPING)
+        if not turns.chat_of(self._parts.db.read, turn):
+            return Outcome(turn, "", Status.STOPPED, DELETED)
         return await self._waiters.add(turns.answering(self._parts.db.read, turn))
 
     def wake(self, person: int, chat: str, lane: Lane = Lane.MODEL) -> None:
@@ -92,57 +103,89 @@ class Inbox:
             self._lanes[key] = asyncio.create_task(self._work(key))
 
     async def stop(self, person: int, chat: str) -> bool:
-        """Stops the turn that is running or about to or, if there is none, those that wait for an approval."""
-        if turn := self._current(person, chat):
-            self._stopping.add(turn)
-            if run := self.running.get((person, chat)):
+        return await self.stop_turns(self.under_way(person, chat))
+
+    def under_way(self, person: int, chat: str, before: str = AFTER_EVERY_TURN) -> list[StoredTurn]:
+        """What is running in the chat or about to or, if nothing is, the turns that wait for an approval."""
+        unclosed = [turn for turn in turns.unclosed(self._parts.db.read, person, chat) if turn.id < before]
+        found = []
+        for lane in (Lane.MODEL, Lane.COMMAND):
+            in_lane = [turn for turn in unclosed if turn.lane is lane]
+            in_hand = [turn for turn in in_lane if turn.id in self._in_hand]
+            queued = [turn for turn in in_lane if turn.state == "open"]
+            found += in_hand or queued[:1]
+        return found or [turn for turn in unclosed if turn.state == "waiting"]
+
+    async def stop_turn(self, person: int, turn: str) -> bool:
+        """Stops that turn and no other, whether it runs, is queued or is parked. False if it had ended."""
+        if not (stored := turns.get(self._parts.db.read, person, turn)):
+            raise NotFound("There is no such turn.")
+        return stored.state != "closed" and await self.stop_turns([stored])
+
+    async def stop_turns(self, unclosed: Sequence[StoredTurn]) -> bool:
+        """Returns once the stops are stored, because a crash before that would undo them."""
+        for stored in unclosed:
+            self._interrupt(stored)
+        for stored in unclosed:
+            while (found := self._reread(stored)) and found.state != "closed":
+                self._interrupt(found)  # again, if it was just parking or being joined to another
+                outcome = await self._next_outcome(found.id)
+                if outcome.status is Status.DEFERRED:
+                    raise Unavailable(f"The stop is not stored yet. {outcome.reply}")
+        return bool(unclosed)
+
+    def _reread(self, stored: StoredTurn) -> StoredTurn | None:
+        return turns.get(self._parts.db.read, stored.inbound.actor.person, stored.id)
+
+    def _interrupt(self, stored: StoredTurn) -> None:
+        self._stopping.add(stored.id)
+        run = self.running.get((stored.inbound.actor.person, stored.inbound.chat))
+        if run and run.id == stored.id:
+            if not run.stopped:
                 run.stop()
-            if await self._stopped(person, chat, turn) is not Status.WAITING:  # it was already parking
-                return True
+        elif stored.id in self._in_hand:
+            self._commands.stop(stored.id)
+        elif not self._draining:
+            self._in_hand.add(stored.id)
+            ending = asyncio.create_task(self._end(stored))
+            self._endings.add(ending)
+            ending.add_done_callback(self._endings.discard)
 
-        def reopen(tx: Transaction) -> list[str]:
-            parked = turns.parked(tx, person, chat)
-            for turn in parked:
-                approvals.withdraw_calls(tx, turn)
-                turns.unpark(tx, turn)
-            tx.after_commit(lambda: self._stopping.update(parked))
-            tx.after_commit(lambda: self.wake(person, chat))
-            return parked
+    async def _end(self, stored: StoredTurn) -> None:
+        while (found := self._reread(stored)) and found.state != "closed":
+            await self._attempt([found])
+        self._in_hand.discard(stored.id)
+        self._stopping.discard(stored.id)
 
-        parked = await self._parts.db.write(reopen)
-        for turn in parked:
-            await self._stopped(person, chat, turn)
-        return bool(parked)
+    def stop_side_work(self, person: int, chat: str | None = None) -> None:
+        for cancel in self.side_work:
+            cancel(person, chat)
 
-    def _current(self, person: int, chat: str) -> str | None:
-        if run := self.running.get((person, chat)):
-            return run.id
-        read = self._parts.db.read
-        first, command = (turns.first_open(read, person, chat, lane) for lane in (Lane.MODEL, Lane.COMMAND))
-        # A /stop, even one that is carried out after a restart, is not meant for a later message.
-        return None if first and command and command < first else first
-
-    async def _stopped(self, person: int, chat: str, turn: str) -> Status:
-        """A stop counts only once it is stored, because a crash before that would undo it."""
-        self.wake(person, chat)
-        outcome = turns.outcome_of(self._parts.db.read, person, turn) or await self._next_outcome(turn)
-        if outcome.status is Status.DEFERRED:
-            raise Unavailable(f"The stop is not stored yet. {outcome.reply}")
-        return outcome.status
+    def dismiss(self, tx: Transaction, job: SubAgent) -> None:
+        """Ends a sub-agent whose result nobody wants any more."""
+        jobs.end(tx, job.id, State.TERMINATED, "It was no longer wanted.", self._parts.clock.now())
+        jobs.update(tx, job.id, told=True)
 
     async def delete_chat(self, person: int, chat: str) -> None:
-        queued = [turn.id for turn in turns.queue(self._parts.db.read, person, chat, Lane.MODEL, MAX_QUEUED)]
-        self._stopping.update(queued)
-        await self.stop(person, chat)
-        if lane := self._lanes.get((person, chat, Lane.MODEL)):
-            await asyncio.wait([lane])
-        if not await self._parts.db.write(lambda tx: chats.delete(tx, person, chat)):
-            raise NotFound("There is no such chat.")
+        """Its turns end first, so that whoever waits for them hears of it and what they spent is counted."""
+        db = self._parts.db
+
+        def delete_if_idle(tx: Transaction) -> bool:
+            if turns.unclosed(tx, person, chat):
+                return False
+            if not chats.delete(tx, person, chat):
+                raise NotFound("There is no such chat.")
+            return True
+
+        while not await db.write(delete_if_idle):
+            await self.stop_turns(turns.unclosed(db.read, person, chat))
+        self.stop_side_work(person, chat)
+        self._parts.bus.publish(Event("chat", person, chat, data={"deleted": True}))
 
     async def drain(self, seconds: float) -> None:
         """Lets running turns end for that long. The others are stored, and resume at the next start."""
         self._draining = True
-        if lanes := list(self._lanes.values()):
+        if lanes := [*self._lanes.values(), *self._endings]:
             await asyncio.wait(lanes, timeout=seconds)
             for lane in lanes:
                 lane.cancel()
@@ -152,23 +195,49 @@ class Inbox:
             self._waiters.tell(self._deferral(turn, STOPPING))
 
     async def _work(self, key: Key) -> None:
+        person, chat, _ = key
         try:
-            while not self._draining and (queued := turns.queue(self._parts.db.read, *key, MAX_JOINED)):
+            while not self._draining and (queued := self._queued(key)):
+                control = turns.first_open(self._parts.db.read, person, chat, Lane.CONTROL)
+                if (
+                    control and control < queued[0].id
+                ):  # a message that follows /new must find the chat cleared
+                    self.wake(person, chat, Lane.CONTROL)
+                    await self._next_outcome(control)
+                    continue
+                self._in_hand.add(queued[0].id)
                 try:
-                    await self._take(key, queued)
-                except StorageError as why:
-                    self._defer(queued[0], f"{why} Your message is stored and will be answered.")
-                    await self._parts.clock.sleep(CHECK_SECONDS)
-                except Exception as why:
-                    log.exception("The turn %s could not be run", queued[0].id)
-                    await self._abandon(queued[0], f"The turn could not be run ({type(why).__name__}).")
+                    await self._attempt(queued)
+                finally:
+                    self._in_hand.discard(queued[0].id)
         finally:
             del self._lanes[key]
 
-    async def _take(self, key: Key, queued: list[StoredTurn]) -> None:
+    def _queued(self, key: Key) -> list[StoredTurn]:
+        queued = turns.queue(self._parts.db.read, *key, MAX_JOINED + len(self._endings))
+        return [turn for turn in queued if turn.id not in self._in_hand]
+
+    async def _attempt(self, queued: list[StoredTurn]) -> None:
         stored = queued[0]
-        if key[2] is Lane.COMMAND:
-            return self._announce(key[0], await self._commands.carry_out(stored))
+        try:
+            outcome = await self._take(queued)
+        except StorageError as why:
+            self._defer(stored, f"{why} Your message is stored and will be answered.")
+            await self._parts.clock.sleep(CHECK_SECONDS)
+            return
+        except Exception as why:
+            log.exception("The turn %s could not be run", stored.id)
+            outcome = await self._abandon(stored, f"The turn could not be run ({type(why).__name__}).")
+        if outcome.status is not Status.WAITING:  # a stop that came as it parked still applies
+            self._stopping.discard(stored.id)
+        self._announce(stored.inbound.actor.person, outcome)
+
+    async def _take(self, queued: list[StoredTurn]) -> Outcome:
+        stored = queued[0]
+        if stored.lane is not Lane.MODEL:
+            return await self._commands.carry_out(stored, stopped=stored.id in self._stopping)
+        where = (stored.inbound.actor.person, stored.inbound.chat)
+        key = (*where, Lane.MODEL)
         interrupted = self._interrupted.get(key) == stored.id
         joins = (
             stored.inbound.join and len(queued) > 1 and not interrupted and stored.id not in self._stopping
@@ -176,24 +245,25 @@ class Inbox:
         if joins and not turns.has_begun(self._parts.db.read, stored.id):
             stored = await self._joined(queued)
         await self._wait_for_room(stored)
-        run = self.running[key[:2]] = TurnRun(self._parts, self._hooks, stored)
+        run = TurnRun(self._parts, self._hooks, stored)
         run.journal.on_stall = lambda why: self._defer(
             stored, f"{why} The turn goes on once it can be stored."
         )
         if stored.id in self._stopping:
             run.stop()
+            run.journal.also(lambda tx: approvals.withdraw_calls(tx, stored.id))
+            return await run.run()
+        self.running[where] = run
         try:
             if interrupted:
                 # Counted before it runs, so that a turn which kills the process cannot do so for ever.
                 run.resumes = await run.journal.commit(lambda tx: turns.count_resume(tx, stored.id))
                 del self._interrupted[key]
-            self._announce(key[0], outcome := await run.run())
+            return await run.run()
         finally:
-            del self.running[key[:2]]
-        if outcome.status is not Status.WAITING:  # a stop that came as it parked still applies
-            self._stopping.discard(stored.id)
+            del self.running[where]
 
-    async def _abandon(self, stored: StoredTurn, why: str) -> None:
+    async def _abandon(self, stored: StoredTurn, why: str) -> Outcome:
         """Left open, it would hold up its chat for ever."""
         person, failed = (
             stored.inbound.actor.person,
@@ -201,14 +271,14 @@ class Inbox:
         )
 
         def commit(tx: Transaction) -> Outcome:
-            if (found := turns.get(tx, person, stored.id)) and not found.outcome:
+            if (found := turns.get(tx, person, stored.id)) and found.state != "closed":
                 speaking.answer(tx, stored.inbound, failed, self._parts.clock.now(), aside=True)
                 steps.delete(tx, stored.id)
                 turns.close(tx, failed, TraceState.NONE)
+                return failed
             return (found and found.outcome) or failed
 
-        self._announce(person, await self._parts.db.insist(commit))
-        self._stopping.discard(stored.id)
+        return await self._parts.db.insist(commit)
 
     async def _joined(self, queued: list[StoredTurn]) -> StoredTurn:
         """A burst of messages from one person becomes one turn."""
@@ -218,20 +288,28 @@ class Inbox:
                 break
             merged = merged.followed_by(turn.inbound)
             others.append(turn.id)
-        await self._parts.db.write(lambda tx: turns.join(tx, first.id, merged, others))
+        self._in_hand.update(others)
+        try:
+            await self._parts.db.write(lambda tx: turns.join(tx, first.id, merged, others))
+        finally:
+            self._in_hand.difference_update(others)
         for other in others:
+            if other in self._stopping:
+                self._stopping.remove(other)
+                self._stopping.add(first.id)
             self._waiters.move(other, first.id)
         return replace(first, inbound=merged)
 
     async def _wait_for_room(self, stored: StoredTurn) -> None:
-        if stored.id in self._stopping or not self._room.is_short(len(self.running)):
+        running, speaker = self.running.values(), stored.inbound.actor.speaker
+        if stored.id in self._stopping or not self._room.is_short(running, speaker):
             return
         deferred, now, waited = self._defer(stored, ONE_MOMENT), self._parts.clock.now(), 0.0
         if stored.inbound.attended and stored.inbound.route:
             await self._parts.db.write(
                 lambda tx: speaking.deliver(tx, stored.inbound, replace(deferred, turn=""), now)
             )
-        while self._room.is_short(len(self.running), waited) and stored.id not in self._stopping:
+        while self._room.is_short(running, speaker, waited) and stored.id not in self._stopping:
             await self._parts.clock.sleep(CHECK_SECONDS / 4)
             waited += CHECK_SECONDS / 4
         self._waiters.take_unheard(stored.id)
@@ -247,6 +325,11 @@ class Inbox:
 
     def _deferral(self, turn: str, why: str) -> Outcome:
         return Outcome(turn, turns.chat_of(self._parts.db.read, turn), Status.DEFERRED, why)
+
+
+def _title(inbound: Inbound) -> str:
+    names = ", ".join(ref.name for ref in inbound.attachments)
+    return shorten(one_line(inbound.text.lstrip()[:200] or names), 60)
 
 
 def _details(inbound: Inbound) -> Json:

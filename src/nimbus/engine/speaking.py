@@ -1,35 +1,50 @@
 """Adds what the assistant says to a chat, and to the outbox of its channel."""
 
+import re
+
 from nimbus.core.events import Event
 from nimbus.core.inbound import Inbound
 from nimbus.core.outcome import Outcome, Status
+from nimbus.core.text import one_line
+from nimbus.core.transcript import Json
 from nimbus.engine.parts import Parts
-from nimbus.store import chats, deliveries, messages
+from nimbus.store import chats, deliveries, messages, people
 from nimbus.store.db import Transaction
 from nimbus.store.deliveries import Delivery
 from nimbus.store.messages import Kind, Message
+
+STOPPED = "Stopped."
+"""The reply of a turn that was stopped before it had said anything."""
 
 
 def answer(tx: Transaction, inbound: Inbound, outcome: Outcome, now: float, *, aside: bool) -> None:
     """An `aside` is kept from the model, so that an error message never becomes part of the conversation."""
     person, chat = inbound.actor.person, inbound.chat
     if outcome.text:
+        data = {"did": outcome.did} if outcome.did else {}
         messages.add(
-            tx, Message(person, chat, outcome.turn, Kind.MESSAGE, "assistant", outcome.text, now, {}, aside)
+            tx, Message(person, chat, outcome.turn, Kind.MESSAGE, "assistant", outcome.text, now, data, aside)
         )
+    if outcome.status in (Status.STOPPED, Status.FAILED):
+        messages.annotate(tx, messages.row_id(outcome.turn), _bad_ending(outcome))
     deliver(tx, inbound, outcome, now)
 
 
 def deliver(tx: Transaction, inbound: Inbound, outcome: Outcome, now: float) -> None:
-    if not inbound.route or not (outcome.text or (inbound.attended and outcome.notices)):
+    if not inbound.route or not (outcome.text or (inbound.attended and (outcome.notices or outcome.did))):
         return
-    where = (inbound.actor.person, inbound.channel, inbound.route)
-    footer = [f"_{line}_" for line in (*outcome.notices, outcome.served_note) if line]
+    person, chat = inbound.actor.person, inbound.chat
+    # Since the turn began, the account may have been unpaired or the group have moved.
+    if not (route := people.route_to(tx, chats.get(tx, person, chat))):
+        return
+    where = (person, inbound.channel, route)
+    remarks = (" · ".join(outcome.did), *outcome.notices, outcome.served_note)
+    footer = [_in_italics(remark) for remark in remarks if remark]
     text = "\n\n".join(filter(None, (outcome.text, *footer)))
-    deliveries.add(tx, Delivery(*where, "text", {"text": text}, outcome.turn), now)
+    deliveries.add(tx, Delivery(*where, "text", {"text": text}, outcome.turn, chat=chat), now)
     if inbound.spoken and outcome.status is Status.OK and outcome.text:
         spoken = {"text": outcome.text, "speaker": inbound.actor.speaker}
-        deliveries.add(tx, Delivery(*where, "voice", spoken, outcome.turn), now)
+        deliveries.add(tx, Delivery(*where, "voice", spoken, outcome.turn, chat=chat), now)
 
 
 def say(parts: Parts, tx: Transaction, person: int, chat: str, text: str, *, aside: bool = False) -> str:
@@ -39,7 +54,21 @@ def say(parts: Parts, tx: Transaction, person: int, chat: str, text: str, *, asi
     turn = messages.label(
         messages.add(tx, Message(person, chat, "", Kind.MESSAGE, "assistant", text, now, {}, aside))
     )
-    if (known := chats.get(tx, person, chat)).route:
-        deliveries.add(tx, Delivery(person, known.channel, known.route, "text", {"text": text}), now)
+    known = chats.get(tx, person, chat)
+    if route := people.route_to(tx, known):
+        deliveries.add(tx, Delivery(person, known.channel, route, "text", {"text": text}, chat=chat), now)
     tx.after_commit(lambda: parts.bus.publish(Event("message", person, chat, turn, {"text": text})))
     return turn
+
+
+def _bad_ending(outcome: Outcome) -> Json:
+    """Kept with the request, so that a later turn does not take it for one that is still to be carried out."""
+    if outcome.status is Status.STOPPED and outcome.reply != STOPPED:
+        return {"ended": outcome.status, "partial": outcome.reply}
+    return {"ended": outcome.status}
+
+
+def _in_italics(remark: str) -> str:
+    """As Markdown. A file's name in it stays text."""
+    escaped = re.sub(r"([\\`*_~\[\]<&])", r"\\\1", one_line(remark))
+    return f"_{escaped}_"

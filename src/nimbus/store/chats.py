@@ -1,6 +1,6 @@
 """A chat is named within its person, so two people's `main` are two chats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from nimbus.store.db import Reader, Transaction
 
@@ -18,15 +18,20 @@ class Chat:
     window_after: int = 0
     fold_due: int = 0
     updated: float = 0
+    cleared_by: str = ""  # the turn of its last /new
+
+
+_COLUMNS = ", ".join(field.name for field in fields(Chat))
 
 
 def get(db: Reader, person: int, chat: str) -> Chat:
-    row = db.one("SELECT * FROM chats WHERE person = ? AND chat = ?", person, chat)
+    row = db.one(f"SELECT {_COLUMNS} FROM chats WHERE person = ? AND chat = ?", person, chat)
     return Chat(*row) if row else Chat(person, chat)
 
 
 def recent(db: Reader, person: int, limit: int, before: float | None = None) -> list[Chat]:
-    sql = "SELECT * FROM chats WHERE person = ?1 AND (?2 IS NULL OR updated < ?2) ORDER BY updated DESC LIMIT ?3"
+    sql = f"""SELECT {_COLUMNS} FROM chats
+              WHERE person = ?1 AND (?2 IS NULL OR updated < ?2) ORDER BY updated DESC LIMIT ?3"""
     return [Chat(*row) for row in db.all(sql, person, before, limit)]
 
 
@@ -58,14 +63,21 @@ def update(tx: Transaction, person: int, chat: str, **columns: str | int) -> boo
     )
 
 
+def keep_notes(tx: Transaction, person: int, chat: str, turn: str, notes: str) -> None:
+    """Sets the running memory, unless the turn that wrote it is from before a /new."""
+    sql = "UPDATE chats SET running_memory = ? WHERE person = ? AND chat = ? AND cleared_by < ?"
+    tx.run(sql, notes, person, chat, turn)
+
+
 def mark_fold_due(tx: Transaction, person: int, chat: str) -> None:
     update(tx, person, chat, fold_due=1)
     tx.notify("folds")
 
 
 def delete(tx: Transaction, person: int, chat: str) -> bool:
-    """Its messages, turns, traces and results go with it, and its sub-agents are ended."""
+    """Its messages, turns, traces, results and unsent answers go with it, and its sub-agents are ended."""
     tx.notify("jobs")
+    tx.notify("deliveries")
     return bool(tx.run("DELETE FROM chats WHERE person = ? AND chat = ?", person, chat))
 
 
@@ -73,7 +85,8 @@ def due_for_fold(db: Reader) -> list[tuple[int, str]]:
     return [(person, chat) for person, chat in db.all("SELECT person, chat FROM chats WHERE fold_due")]
 
 
-def advance(tx: Transaction, person: int, chat: str, summary: str, was_after: int, now_after: int) -> bool:
-    """False if the window has moved since the fold began."""
-    sql = "UPDATE chats SET summary = ?, window_after = ? WHERE person = ? AND chat = ? AND window_after = ?"
-    return bool(tx.run(sql, summary, now_after, person, chat, was_after))
+def advance(tx: Transaction, chat: Chat, summary: str, window_after: int, last_read: int) -> bool:
+    """False if the chat was cleared since `chat` was read, or deleted: then the message `last_read` is gone."""
+    sql = """UPDATE chats SET summary = ?, window_after = ?
+             WHERE person = ? AND chat = ? AND window_after = ? AND EXISTS (SELECT 1 FROM messages WHERE id = ?)"""
+    return bool(tx.run(sql, summary, window_after, chat.person, chat.chat, chat.window_after, last_read))

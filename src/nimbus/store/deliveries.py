@@ -21,6 +21,7 @@ class Delivery:
     id: int = 0
     sent_parts: int = 0
     error: str = ""  # why it was given up on
+    chat: str = ""  # deleting it withdraws the delivery
 
 
 def add(tx: Transaction, delivery: Delivery, now: float) -> int:
@@ -29,6 +30,7 @@ def add(tx: Transaction, delivery: Delivery, now: float) -> int:
         "deliveries",
         person=delivery.person,
         turn=delivery.turn,
+        chat=delivery.chat,
         channel=delivery.channel,
         route=delivery.route,
         kind=delivery.kind,
@@ -71,8 +73,33 @@ def fail(tx: Transaction, delivery: Delivery, error: str) -> None:
     tx.run("DELETE FROM deliveries WHERE error != '' AND id < ?", delivery.id - FAILURES_KEPT)
 
 
+def withdraw_all(tx: Transaction, person: int) -> None:
+    tx.run("DELETE FROM deliveries WHERE person = ?", person)
+    tx.notify("deliveries")
+
+
+def withdraw_to(tx: Transaction, person: int, identity: str) -> None:
+    """What waits for one account, such as telegram:101, in any of its topics."""
+    sql = "DELETE FROM deliveries WHERE person = ? AND instr(channel || ':' || route || ':', ?) = 1"
+    tx.run(sql, person, f"{identity}:")
+    tx.notify("deliveries")
+
+
+def is_stale_question(db: Reader, delivery: Delivery) -> bool:
+    """Whether it asks for an approval that has been settled or withdrawn meanwhile."""
+    if delivery.kind != "approval":
+        return False
+    return not db.value("SELECT 1 FROM approvals WHERE id = ? AND state = 'pending'", delivery.payload["id"])
+
+
 def _delivery(row: Row) -> Delivery:
     where = (row["person"], row["channel"], row["route"], row["kind"])
     return Delivery(
-        *where, json.loads(row["payload"]), row["turn"], row["id"], row["sent_parts"], row["error"]
+        *where,
+        json.loads(row["payload"]),
+        row["turn"],
+        row["id"],
+        row["sent_parts"],
+        row["error"],
+        row["chat"],
     )

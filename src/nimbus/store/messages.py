@@ -26,6 +26,8 @@ CLIPS = {Kind.TOOL_CALL: 256} | dict.fromkeys(
 )
 COLUMNS = "id, person, chat, turn, kind, role, aside, at, data, text, whole IS NOT NULL AS clipped"
 NEWEST = 2**63 - 1
+_CONVERSATION = """person = ?1 AND chat = ?2 AND id > ?3 AND kind = 'message' AND NOT aside
+                   AND turn > (SELECT cleared_by FROM chats WHERE person = ?1 AND chat = ?2)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,10 @@ def add(tx: Transaction, message: Message) -> int:
     return new_id
 
 
+def annotate(tx: Transaction, message: int, data: Json) -> None:
+    tx.run("UPDATE messages SET data = json_patch(data, ?) WHERE id = ?", dump(data), message)
+
+
 def page(db: Reader, person: int, chat: str, limit: int, before: int = NEWEST) -> list[Message]:
     """The newest rows before that id, oldest first."""
     sql = f"SELECT {COLUMNS} FROM messages WHERE person = ? AND chat = ? AND id < ? ORDER BY id DESC LIMIT ?"
@@ -89,7 +95,7 @@ def window(db: Reader, person: int, chat: str, after: int, room: int) -> list[Me
     Messages whose turn is still to end are left out, and each reply follows its own message.
     """
     sql = f"""SELECT {COLUMNS} FROM messages
-              WHERE person = ?1 AND chat = ?2 AND id > ?3 AND kind = 'message' AND NOT aside
+              WHERE {_CONVERSATION}
                 AND turn NOT IN (SELECT id FROM turns WHERE person = ?1 AND chat = ?2 AND state = 'open')
               ORDER BY id DESC"""
     found: list[Message] = []
@@ -117,8 +123,7 @@ def from_row(row: Row) -> Message:
 
 def settled(db: Reader, person: int, chat: str, after: int) -> list[Message]:
     """The conversation since `after`, up to the first message that is still to be answered."""
-    sql = f"""SELECT {COLUMNS} FROM messages
-              WHERE person = ?1 AND chat = ?2 AND id > ?3 AND id < ?4 AND kind = 'message' AND NOT aside ORDER BY id"""
+    sql = f"SELECT {COLUMNS} FROM messages WHERE {_CONVERSATION} AND id < ?4 ORDER BY id"
     first_open = db.value(
         "SELECT min(id) FROM turns WHERE person = ? AND chat = ? AND state = 'open' AND lane = 'model'",
         person,
@@ -128,7 +133,3 @@ def settled(db: Reader, person: int, chat: str, after: int) -> list[Message]:
         from_row(row)
         for row in db.all(sql, person, chat, after, row_id(first_open) if first_open else NEWEST)
     ]
-
-
-def last_id(db: Reader, person: int, chat: str) -> int:
-    return db.value("SELECT max(id) FROM messages WHERE person = ? AND chat = ?", person, chat) or 0

@@ -5,8 +5,12 @@ from hashlib import sha256
 
 from nimbus.core.errors import Conflict, NotFound
 from nimbus.core.people import OWNER, Actor, Role
-from nimbus.store import chats
+from nimbus.store import chats, deliveries, state
+from nimbus.store.chats import Chat
 from nimbus.store.db import Reader, Row, Transaction
+
+PAIRING = "pairing"
+"""The key under which a person's unused pairing code is kept."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,17 @@ def routes(db: Reader, person: int, channel: str) -> list[str]:
     return [route for name, _, route in known if name == channel]
 
 
+def route_to(db: Reader, chat: Chat) -> str:
+    """Where the chat's words are delivered. Nowhere, while its person has no access."""
+    person = actor(db, chat.person)
+    return chat.route if person and person.role is not Role.UNKNOWN else ""
+
+
+def has_others(db: Reader, person: int) -> bool:
+    sql = "SELECT 1 FROM people WHERE id != ? AND role != 'unknown' AND NOT is_group LIMIT 1"
+    return bool(db.value(sql, person))
+
+
 def is_household(db: Reader) -> bool:
     return bool(db.value("SELECT count(*) > 1 FROM people WHERE role IN ('user', 'admin') AND NOT is_group"))
 
@@ -96,6 +111,7 @@ def unlink(tx: Transaction, person: int, identity: str) -> None:
     tx.run("DELETE FROM identities WHERE person = ? AND identity = ?", person, identity)
     sql = "UPDATE chats SET route = '' WHERE person = ? AND instr(channel || ':' || route || ':', ?) = 1"
     tx.run(sql, person, f"{identity}:")
+    deliveries.withdraw_to(tx, person, identity)
 
 
 def reach(tx: Transaction, person: int, chat: str, now: float) -> None:
@@ -106,11 +122,21 @@ def reach(tx: Transaction, person: int, chat: str, now: float) -> None:
 
 
 def update(tx: Transaction, person: int, **columns: str | float | None) -> None:
-    get(tx, person)
+    before = get(tx, person)
     if person == OWNER.person and columns.get("role", Role.ADMIN) != Role.ADMIN:
         raise Conflict("The owner stays an admin, so that there is always one.")
     for name, value in columns.items():
         tx.run(f"UPDATE people SET {name} = ? WHERE id = ?", value, person)
+    shut_out = columns.get("role") == Role.UNKNOWN and before.role is not Role.UNKNOWN
+    if shut_out:
+        deliveries.withdraw_all(tx, person)
+    if shut_out or "token_hash" in columns:
+        sign_out_everywhere(tx, person)
+
+
+def sign_out_everywhere(tx: Transaction, person: int) -> None:
+    tx.run("DELETE FROM sessions WHERE person = ?", person)
+    state.drop(tx, person, PAIRING)
 
 
 def remove(tx: Transaction, person: int) -> None:
@@ -119,6 +145,8 @@ def remove(tx: Transaction, person: int) -> None:
     if person == OWNER.person:
         raise Conflict("The owner cannot be removed, so that there is always an admin.")
     tx.run("DELETE FROM people WHERE id = ?", person)
+    tx.notify("jobs")
+    tx.notify("deliveries")
 
 
 def _person(db: Reader, row: Row) -> Person:

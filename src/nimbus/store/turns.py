@@ -10,12 +10,16 @@ from nimbus.store import messages
 from nimbus.store.codec import dump, load
 from nimbus.store.db import Reader, Row, Transaction
 
+_UNCLOSED = """SELECT * FROM turns INDEXED BY turns_open WHERE state = 'open'
+               UNION ALL SELECT * FROM turns INDEXED BY turns_waiting WHERE state = 'waiting'"""
+
 
 class Lane(StrEnum):
-    """A chat's commands do not queue behind its model turns, or /stop could stop nothing."""
+    """A chat's commands do not queue behind its model turns, and those that stop work queue behind no work."""
 
     MODEL = "model"
     COMMAND = "command"
+    CONTROL = "control"
 
 
 class TraceState(StrEnum):
@@ -34,6 +38,7 @@ class StoredTurn:
     at: float
     trace: TraceState
     outcome: Outcome | None
+    lane: Lane = Lane.MODEL
 
 
 def add(tx: Transaction, turn: str, inbound: Inbound, lane: Lane, now: float) -> None:
@@ -149,9 +154,8 @@ def mark_evicted(tx: Transaction, turn: str) -> None:
 def _stored(row: Row) -> StoredTurn:
     outcome = load(Outcome, row["outcome"]) if row["outcome"] else None
     inbound = load(Inbound, row["inbound"])
-    return StoredTurn(
-        row["id"], inbound, row["state"], row["resumes"], row["at"], TraceState(row["trace"]), outcome
-    )
+    trace, lane = TraceState(row["trace"]), Lane(row["lane"])
+    return StoredTurn(row["id"], inbound, row["state"], row["resumes"], row["at"], trace, outcome, lane)
 
 
 def answering(db: Reader, turn: str) -> str:
@@ -166,13 +170,16 @@ def has_begun(db: Reader, turn: str) -> bool:
     return bool(db.value("SELECT 1 FROM steps WHERE run = ? LIMIT 1", turn))
 
 
-def parked(db: Reader, person: int, chat: str) -> list[str]:
-    return [
-        row[0]
-        for row in db.all(
-            "SELECT id FROM turns WHERE person = ? AND chat = ? AND state = 'waiting'", person, chat
-        )
-    ]
+def unclosed(db: Reader, person: int, chat: str) -> list[StoredTurn]:
+    """Those that run, are queued or wait for an approval, oldest first."""
+    sql = f"SELECT * FROM ({_UNCLOSED}) WHERE person = ? AND chat = ? ORDER BY id"
+    return [_stored(row) for row in db.all(sql, person, chat)]
+
+
+def unclosed_of(db: Reader, person: int) -> list[StoredTurn]:
+    """Likewise, in all of their chats and for them in groups."""
+    found = map(_stored, db.all(f"SELECT * FROM ({_UNCLOSED}) ORDER BY id"))
+    return [turn for turn in found if person in (turn.inbound.actor.person, turn.inbound.actor.speaker)]
 
 
 def several(db: Reader, person: int, ids: Iterable[str]) -> list[StoredTurn]:

@@ -30,7 +30,7 @@ class Said(Body):
     stream: bool = False
     wait: bool = True  # false: answer as soon as it is stored, with the status `deferred`
     attachments: list[Attachment] = Field(default_factory=list, max_length=MAX_ATTACHMENTS)
-    channel: str = Field("web", pattern=r"^(web|terminal|voice|api)$")
+    channel: str = Field("api", pattern=r"^(web|terminal|voice|api)$")
 
 
 @route("POST", "/api/chat")
@@ -83,3 +83,9 @@ async def outcome(call: Call, turn: Short) -> Json:
         raise NotFound("There is no such turn.")
     call.assistant.inbox.wake(call.person, stored.inbound.chat)
     return (await call.assistant.inbox.outcome(call.person, turn)).public()
+
+
+@route("POST", "/api/turns/{turn}/stop")
+async def stop(call: Call, turn: Short) -> Json:
+    """Stop one turn, whether it is running, queued or waiting for an approval."""
+    return {"stopped": await call.assistant.inbox.stop_turn(call.person, turn)}

@@ -10,8 +10,9 @@ from pydantic import Field
 from nimbus.core.errors import Conflict, Forbidden, Refused
 from nimbus.core.people import OWNER, Role
 from nimbus.core.transcript import Json
-from nimbus.engine.door import PAIRING_SECONDS, PERSON
-from nimbus.store import approvals, people, usage
+from nimbus.engine.access import Access
+from nimbus.engine.door import PAIRING_SECONDS
+from nimbus.store import people, usage
 from nimbus.store.db import Transaction
 from nimbus.store.people import Person
 from nimbus.web.routes import Body, Call, Id, Short, route
@@ -48,31 +49,13 @@ async def add(call: Call, body: PersonChanges) -> Json:
 @route("PATCH", "/api/people/{id}", Role.ADMIN)
 async def change(call: Call, id: Id, body: PersonChanges) -> Json:
     """Change the name, role or limits. A null limit is none."""
-
-    def commit(tx: Transaction) -> Person:
-        people.update(tx, id, **body.model_dump(exclude_unset=True))
-        if "role" in body.model_fields_set:
-            approvals.withdraw(tx, OWNER.person, PERSON, str(id))
-        return people.get(tx, id)
-
-    return _public(call, await call.db.write(commit))
+    return _public(call, await _access(call).change(id, **body.model_dump(exclude_unset=True)))
 
 
 @route("DELETE", "/api/people/{id}", Role.ADMIN)
 async def remove(call: Call, id: Id) -> None:
     """Remove a person, with their chats, memories and files."""
-    if id != OWNER.person:
-        await call.db.write(lambda tx: people.update(tx, id, role=Role.UNKNOWN))
-        for person, chat in list(call.assistant.inbox.running):
-            if person == id:
-                await call.assistant.inbox.stop(person, chat)
-
-    def commit(tx: Transaction) -> None:
-        people.remove(tx, id)
-        approvals.withdraw(tx, OWNER.person, PERSON, str(id))
-        tx.notify("jobs")
-
-    await call.db.write(commit)
+    await _access(call).remove(id)
     await asyncio.to_thread(shutil.rmtree, call.parts.library.store.root / str(id), ignore_errors=True)
 
 
@@ -111,6 +94,10 @@ async def telegram(call: Call) -> Json:
     """The state of the bot: off, connecting, polling or stalled."""
     channel = call.assistant.outbox.channels.get("telegram")
     return channel.status() if channel else {"state": "off"}
+
+
+def _access(call: Call) -> Access:
+    return Access(call.db, call.parts.bus, call.assistant.inbox)
 
 
 def _check_is_someone(call: Call, id: int) -> None:
