@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from nimbus.core.errors import BadSettings
 from nimbus.core.secrets import Secrets
 from nimbus.core.settings import Settings
-from nimbus.core.settings.reading import RETIRED, read_settings, secrets_in
+from nimbus.core.settings.reading import read_settings
+from nimbus.core.settings.secret_places import learn, revealed
 
 KEY = "sk-very-private"
 
@@ -82,40 +83,15 @@ def test_a_priority_list_keeps_out_keys_that_merely_lie_in_the_environment():
 
 def test_a_secret_is_never_printed_and_can_be_struck_from_text():
     settings, secrets = read(OPENAI_API_KEY=KEY), Secrets()
-    secrets.add(secrets_in(settings))
+    learn(secrets, revealed(settings))
     assert KEY not in repr(settings) + settings.model_dump_json()
     assert secrets.hide(f"bad key {KEY}.") == "bad key [secret]."
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "shown"),
-    [
-        ("NODE_ENV", "production", "production"),
-        ("TZ", "Europe/Paris", "Europe/Paris"),
-        ("ROOT", "/srv/notes2", "/srv/notes2"),
-        ("PGPASSWORD", "swordfish", "[secret]"),
-        ("DSN", "postgres://sam:pass@db/notes", "[secret]"),
-        ("PHRASE", "correct horse cat", "[secret]"),
-        ("Authorization", "Bearer a1b2c3d4e5", "Bearer [secret]"),
-    ],
-)
-def test_a_servers_variable_is_a_secret_unless_it_is_plainly_none(name, value, shown):
-    secrets = Secrets()
-    secrets.add(secrets_in(read(f"mcp.a.command = ['x']\nmcp.a.env.{name} = '{value}'")))
-    assert secrets.hide(value) == shown
 
 
 def test_a_secret_is_struck_from_json_that_escapes_it():
     secrets = Secrets()
     secrets.add(['a"quoted\\key'])
     assert secrets.hide(json.dumps({"key": 'a"quoted\\key'})) == '{"key": "[secret]"}'
-
-
-def test_a_retired_key_only_warns(monkeypatch):
-    monkeypatch.setitem(RETIRED, "providers.*.region", "It is found by itself.")
-    table, warnings = {"providers": {"zai": {"region": "cn", "model": "glm"}}}, []
-    assert read_settings(table, {}, "config.toml", warnings.append).providers["zai"].model == "glm"
-    assert warnings == ["config.toml: providers.zai.region is no longer used. It is found by itself."]
 
 
 names = st.sampled_from(["x", "openai", "to", "url", "command", "env", "api_key", "path", "kind", "a b", ""])

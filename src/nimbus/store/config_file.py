@@ -1,20 +1,33 @@
 """config.toml: read at start, and changed without losing its comments."""
 
+import asyncio
+import logging
+import re
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from nimbus.core.errors import BadSettings, Unavailable
+from nimbus.core.decoding import decode
+from nimbus.core.errors import BadSettings, Refused, Unavailable
 from nimbus.core.secrets import Secrets
-from nimbus.core.settings import Settings
+from nimbus.core.settings import Settings, masks
+from nimbus.core.settings.complaints import BadValue
 from nimbus.core.settings.providers import ProviderSettings
-from nimbus.core.settings.reading import read_settings, secrets_in
+from nimbus.core.settings.reading import learn_secrets, read_settings
 from nimbus.core.transcript import Json
 from nimbus.store.private_file import write_private
 
-MASK = "**********"  # how the API shows a secret; sent back, it changes nothing
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class _Version:
+    text: str
+    table: Json
+    settings: Settings
 
 
 class Config:
@@ -26,7 +39,10 @@ class Config:
         self.listeners: list[Callable[[Settings], None]] = []
         self._environ = environ
         self._local = local
-        self.settings = self._parse(self._text())
+        self._writing = asyncio.Lock()
+        self._saves: set[asyncio.Task[Any]] = set()
+        self._version = self._parse(read_config_text(path))
+        self.settings = self._version.settings
 
     @property
     def zone(self) -> ZoneInfo:
@@ -39,50 +55,118 @@ class Config:
         except (ZoneInfoNotFoundError, ValueError):  # a TZ such as CET-1CEST names no zone
             return ZoneInfo("UTC")
 
-    def change(self, patch: Json) -> Settings:
+    def shown(self) -> Json:
+        """The settings, with a mask for each secret."""
+        return masks.shown(self.settings, self._version.table)
+
+    def edited_by_hand(self) -> bool:
+        """Whether the file says something else than the settings in use. Raises if it is now invalid."""
+        return not self._saves and self._parse(read_config_text(self.path)).table != self._version.table
+
+    async def save(self, patch: Json) -> Settings:
         """Merge `patch` into the file. None removes a key. Nothing is written unless all of it is valid."""
+        # A caller that goes away must not leave the file changed and the settings as they were.
+        return await asyncio.shield(self._begin(patch))
+
+    def change(self, patch: Json) -> Settings:
+        """`save` for code that cannot wait: the change applies at once, and is written just after."""
+        self._use(self._patched(patch))
+        self._begin(patch).add_done_callback(_log_failure)
+        return self.settings
+
+    def _begin(self, patch: Json) -> asyncio.Task[Settings]:
+        task = asyncio.create_task(self._save(patch))
+        self._saves.add(task)
+        task.add_done_callback(self._saves.discard)
+        return task
+
+    async def _save(self, patch: Json) -> Settings:
+        async with self._writing:
+            version = self._patched(patch)
+            try:
+                await asyncio.to_thread(write_private, self.path, version.text)
+            except OSError as why:
+                raise Unavailable(f"The settings could not be saved: {why.strerror}.") from why
+            self._use(version)
+            return version.settings
+
+    def _use(self, version: _Version) -> None:
+        self._version = version
+        self.settings = version.settings
+        for listener in self.listeners:
+            listener(version.settings)
+
+    def _patched(self, patch: Json) -> _Version:
         import tomlkit
 
-        text = self._text()
-        self._parse(text)
-        document = tomlkit.parse(text)
         try:
-            _merge(document, patch)
+            before = self._parse(read_config_text(self.path))
+        except BadSettings as why:
+            fault = str(why).removeprefix(f"{self.path}: ")
+            raise BadSettings(f"Nothing was saved. Mend an edit to config.toml first: {fault}") from None
+        document = tomlkit.parse(before.text)
+        try:
+            _merge(document, masks.unmasked(patch, before.table, before.settings))
         except (ValueError, TypeError) as why:
             raise BadSettings("A list in the settings cannot hold null.") from why
-        text = tomlkit.dumps(document)
-        settings = self._parse(text)
         try:
-            write_private(self.path, text)
-        except OSError as why:
-            raise Unavailable(f"Cannot write {self.path}: {why.strerror}.") from why
-        self.settings = settings
-        for listener in self.listeners:
-            listener(settings)
-        return settings
+            return self._parse(tomlkit.dumps(document))
+        except BadValue as why:
+            raise BadSettings(why.on_screen) from None
+        except BadSettings as why:
+            raise BadSettings(str(why).removeprefix(f"{self.path}: ")) from None
 
-    def _text(self) -> str:
-        try:
-            return self.path.read_text(encoding="utf-8-sig")
-        except FileNotFoundError:
-            return ""
-        except UnicodeDecodeError:
-            raise BadSettings(f"{self.path}: it is not UTF-8 text; save it as UTF-8") from None
-        except OSError as why:
-            raise BadSettings(f"{self.path}: {why.strerror}") from None
-
-    def _parse(self, text: str) -> Settings:
+    def _parse(self, text: str) -> _Version:
         try:
             table = tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as why:
-            raise BadSettings(f"{self.path}: it is not valid TOML: {why}") from None
+        except (ValueError, RecursionError) as why:
+            raise BadSettings(f"{self.path}: it is not valid TOML: {why}{_advice(text, str(why))}") from None
         settings = read_settings(table, self._environ, str(self.path))
-        self.secrets.add(secrets_in(settings))
+        learn_secrets(self.secrets, settings, table, self._environ)
         if self._local and not settings.usable_providers:
             providers = settings.providers | {"local": ProviderSettings()}
             routing = settings.routing.model_copy(update={"priority": []})
-            return settings.model_copy(update={"providers": providers, "routing": routing})
-        return settings
+            settings = settings.model_copy(update={"providers": providers, "routing": routing})
+        return _Version(text, table, settings)
+
+
+def read_config_text(path: Path) -> str:
+    """Empty if there is no such file."""
+    try:
+        decoded = decode(path.read_bytes(), str(path))
+    except FileNotFoundError:
+        return ""
+    except Refused as why:
+        raise BadSettings(str(why)) from None
+    except OSError as why:
+        raise BadSettings(f"{path}: {why.strerror}") from None
+    for notice in decoded.notices:
+        log.warning("%s", notice)
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+_SLIPS = {
+    r"=\s*\[?\s*[“”„‘’«]": 'Use straight quotes (") in place of the curly ones.',
+    r"[\xa0\u200b\ufeff\u3000]": "That line has an invisible or non-breaking space; type it again.",
+    r'"[^"]*\\': "Put a path with backslashes in single quotes, as 'C:\\Users\\sam'.",
+    r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\s*$": "Write true or false.",
+    r"=\s*[^\s\"'\[{\d]": "Put text in quotes.",
+}
+
+
+def _advice(text: str, error: str) -> str:
+    """The likely slip in the line that the parser stopped at. The line is not quoted: it may hold a key."""
+    if number := re.search(r"at line (\d+)", error):
+        line = text.split("\n")[int(number[1]) - 1]
+        for slip, advice in _SLIPS.items():
+            if re.search(slip, line):
+                return f". {advice}"
+    return ""
+
+
+def _log_failure(task: asyncio.Task[Settings]) -> None:
+    if not task.cancelled() and isinstance(why := task.exception(), Refused):
+        log.error("%s The change lasts until Nimbus stops.", why)
 
 
 def _merge(table: MutableMapping[str, Any], patch: Json) -> None:
@@ -98,5 +182,5 @@ def _merge(table: MutableMapping[str, Any], patch: Json) -> None:
                 inline = isinstance(table, tomlkit.items.InlineTable)
                 table[key] = tomlkit.inline_table() if inline else tomlkit.table(only_tables)
             _merge(table[key], value)
-        elif value != MASK and (table.get(key) != value or isinstance(value, bool)):
+        elif table.get(key) != value or isinstance(value, bool):
             table[key] = value

@@ -2,50 +2,99 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Protocol
 
 from nimbus.core.errors import Forbidden, NotFound, Refused
 from nimbus.core.secrets import Secrets
+from nimbus.core.settings.tools import ToolSettings
 from nimbus.core.text import whole
-from nimbus.core.transcript import Json
+from nimbus.core.transcript import Call, Json
+from nimbus.tools.finding import FORWARD, Finding
+from nimbus.tools.offer import Offer, Toolset, choose, matches
 from nimbus.tools.tool import Caller, Output, Tool, tools_of
 from nimbus.wire.documents import object_in
 
-FORWARD = "tools.call"
 log = logging.getLogger(__name__)
 
 
 class Source(Protocol):
     """Tools that come and go."""
 
-    async def ready(self) -> None: ...
+    async def ready(self, caller: Caller | None = None) -> None: ...
 
-    def tools(self) -> Iterable[Tool]: ...
+    async def ready_for(self, caller: Caller, names: Sequence[str]) -> None: ...
+
+    def toolsets(self, caller: Caller | None = None) -> list[Toolset]: ...
 
 
 class Registry:
-    def __init__(self, secrets: Secrets) -> None:
+    def __init__(self, secrets: Secrets, choice: Callable[[], ToolSettings] = ToolSettings) -> None:
         self._secrets = secrets
+        self._choice = choice
         self._built_in: dict[str, Tool] = {}
+        self._finders = {tool.name: tool for tool in tools_of(Finding(self))}
         self.sources: list[Source] = []
 
     def add(self, *families: object) -> None:
         self._built_in |= {tool.name: tool for family in families for tool in tools_of(family)}
 
-    async def ready(self) -> None:
+    async def ready(self, caller: Caller | None = None) -> None:
+        """Gives the servers that this caller may use a short time to start."""
         for source in self.sources:
-            await source.ready()
+            await source.ready(caller)
+
+    async def ready_for(self, caller: Caller, names: Sequence[str]) -> None:
+        """Waits for the servers of these tools, if they are starting, and for no other."""
+        wanted = [name for name in names if name not in self._built_in]
+        for source in self.sources:
+            await source.ready_for(caller, wanted)
+
+    async def ready_to_run(self, caller: Caller, calls: Sequence[Call]) -> None:
+        names = [call.name for call in calls]
+        for call in calls:
+            if call.name in (FORWARD, _on_the_wire(FORWARD)):
+                names.append(str((object_in(call.arguments) or {}).get("name")))
+        await self.ready_for(caller, names)
 
     def everything(self) -> Iterator[Tool]:
         yield from self._built_in.values()
+        yield from self._finders.values()
         for source in self.sources:
-            yield from (tool for tool in source.tools() if tool.name not in self._built_in)
+            for toolset in source.toolsets():
+                yield from (tool for tool in toolset.tools if not self._is_taken(tool.name))
 
     def permitted(self, caller: Caller) -> list[Tool]:
-        return [tool for tool in self.everything() if not obstacle(tool, caller)]
+        return [tool for tool in self.everything() if not self.obstacle(tool, caller)]
+
+    def servers(self, caller: Caller) -> list[Toolset]:
+        """The MCP servers that this caller may use."""
+
+        def usable(tool: Tool) -> bool:
+            return not self._is_taken(tool.name) and not self.obstacle(tool, caller)
+
+        return [
+            replace(toolset, tools=tuple(filter(usable, toolset.tools)))
+            for source in self.sources
+            for toolset in source.toolsets(caller)
+        ]
+
+    def offer(self, caller: Caller) -> Offer:
+        """What a request tells the model of this caller's tools."""
+        built_in = [tool for tool in self._built_in.values() if not self.obstacle(tool, caller)]
+        finders = [tool for tool in self._finders.values() if not self.obstacle(tool, caller)]
+        return choose(built_in, self.servers(caller), finders, self._choice())
+
+    def is_off(self, name: str) -> bool:
+        return matches(name, self._choice().off)
+
+    def obstacle(self, tool: Tool, caller: Caller) -> str:
+        """Why the caller cannot use the tool now, or nothing."""
+        if self.is_off(tool.name):
+            return f"The owner has switched {tool.name} off."
+        return obstacle(tool, caller)
 
     def resolve(self, caller: Caller, name: str, written: str) -> tuple[Tool, Json]:
         """The tool that a call really means, and its arguments. Raises `Refused` with words for the model."""
@@ -64,7 +113,7 @@ class Registry:
     async def run(self, tool: Tool, caller: Caller, arguments: Json) -> Output:
         """Whatever goes wrong is the result."""
         try:
-            if why := obstacle(tool, caller):
+            if why := self.obstacle(tool, caller):
                 raise Forbidden(why)
             output = await tool.run(caller, arguments)
         except Refused as why:
@@ -74,18 +123,26 @@ class Registry:
         except Exception as why:
             log.exception("The tool %s failed", tool.name)
             output = Output(f"{tool.name} failed with {type(why).__name__}.", failed=True)
-        return replace(output, text=self._secrets.hide(whole(output.text)).strip() or "(no output)")
+        text = self._secrets.hide(whole(output.text)).strip() or "(no output)"
+        return replace(output, text=text, notices=tuple(map(self._secrets.hide, output.notices)))
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self._built_in or name in self._finders
 
     def _named(self, caller: Caller, name: str) -> Tool:
         tool = self._built_in.get(name) or next((t for t in self.everything() if t.name == name), None)
         # A tool that was not offered has no entry in the wire's map of names.
-        tool = tool or next((t for t in self.everything() if re.sub(r"[^\w-]", "_", t.name) == name), None)
+        tool = tool or next((t for t in self.everything() if _on_the_wire(t.name) == name), None)
         if tool is None:
             near = get_close_matches(name[:80], [t.name for t in self.permitted(caller)], 1)
             raise NotFound(f"There is no tool {name[:80]}." + "".join(f" Did you mean {n}?" for n in near))
-        if why := obstacle(tool, caller):
+        if why := self.obstacle(tool, caller):
             raise Forbidden(why)
         return tool
+
+
+def _on_the_wire(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)
 
 
 def obstacle(tool: Tool, caller: Caller) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 from click.shell_completion import get_completion_class
 
+from nimbus.children.environment import environment
 from nimbus.cli.output import local_option, note, say
-from nimbus.core.settings.providers import KEYED
 from nimbus.store.home import Home
 
 LABEL = "local.nimbus"
@@ -19,7 +19,7 @@ Description=Nimbus Orchestrator
 
 [Service]
 ExecStart={command}
-Environment={home}
+{environment}
 Restart=always
 RestartSec=2
 KillMode=mixed
@@ -46,8 +46,12 @@ def service() -> None:
 @local_option
 def install(manager: str, only_print: bool, local: bool) -> None:
     """Write a systemd user unit, or a launchd agent."""
-    command, home = [sys.executable, "-m", "nimbus", "serve", *["--local"] * local], Home(os.environ).path
-    text = _unit(command, home) if manager == "systemd" else _agent(command, home)
+    command = [sys.executable, "-m", "nimbus", "serve"]
+    if local:
+        command.append("--local")
+    # A service manager's own PATH lacks npx, uvx and whatever else this shell finds.
+    variables = {"NIMBUS_HOME": str(Home(os.environ).path), "PATH": environment()["PATH"]}
+    text = _unit(command, variables) if manager == "systemd" else _agent(command, variables)
     if only_print:
         return say(text.rstrip())
     (path := _path(manager)).parent.mkdir(parents=True, exist_ok=True)
@@ -56,7 +60,7 @@ def install(manager: str, only_print: bool, local: bool) -> None:
     say(
         f"Wrote {path}. Start it with:\n  {start if manager == 'systemd' else f'launchctl bootstrap gui/$UID {path}'}"
     )
-    if any(f"{name.upper()}_API_KEY" in os.environ for name in KEYED):
+    if any(name.endswith("_API_KEY") for name in os.environ):
         note(
             "The service will not see the keys in this shell's environment. Put them in config.toml, or the web app."
         )
@@ -90,18 +94,19 @@ def _path(manager: str) -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user/nimbus.service"
 
 
-def _unit(command: list[str], home: Path) -> str:
+def _unit(command: list[str], variables: dict[str, str]) -> str:
     def quoted(word: str) -> str:
         return (
             '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
         )
 
-    return UNIT.format(command=" ".join(map(quoted, command)), home=quoted(f"NIMBUS_HOME={home}"))
+    lines = [f"Environment={quoted(f'{name}={value}')}" for name, value in variables.items()]
+    return UNIT.format(command=" ".join(map(quoted, command)), environment="\n".join(lines))
 
 
-def _agent(command: list[str], home: Path) -> str:
+def _agent(command: list[str], variables: dict[str, str]) -> str:
     log = str(Path.home() / "Library/Logs/nimbus.log")
-    keys = {"Label": LABEL, "ProgramArguments": command, "EnvironmentVariables": {"NIMBUS_HOME": str(home)}}
+    keys = {"Label": LABEL, "ProgramArguments": command, "EnvironmentVariables": variables}
     return plistlib.dumps(
         keys | {"KeepAlive": True, "ExitTimeOut": 45, "StandardOutPath": log, "StandardErrorPath": log}
     ).decode()

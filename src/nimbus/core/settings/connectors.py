@@ -1,8 +1,8 @@
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nimbus.core.settings.section import NO_SECRET, Secret, Section, Url
+from nimbus.core.settings.section import NO_SECRET, Holds, Secret, Section, Url
 
 
 class ConnectorSettings(Section):
@@ -10,7 +10,7 @@ class ConnectorSettings(Section):
 
     kind: Literal["web_search", "code", "mcp"]
     providers: list[str] = Field(default_factory=list)  # empty: every provider that can carry it
-    url: Url = ""
+    url: Annotated[Url, Holds.ENDPOINT] = ""
     token: Secret = NO_SECRET
     connector_id: str = ""
 

@@ -1,10 +1,21 @@
 """What every section of config.toml has in common."""
 
 import re
+from enum import Enum, auto
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
+
+NAME_PATTERN = r"^[A-Za-z0-9_-]{1,32}$"
+
+
+class Holds(Enum):
+    """Marks a type that is readable but may have credentials inside it. See `secret_places`."""
+
+    ADDRESS = auto()
+    ENDPOINT = auto()  # an address whose path may be the key
+    COMMAND = auto()
 
 
 class Section(BaseModel):
@@ -33,11 +44,11 @@ def _web_address(text: str) -> str:
 
 
 Secret = Annotated[SecretStr, AfterValidator(_header_safe)]
-"""Never shown by the API, and struck out of prompts, traces and logs."""
+"""Never shown by the API, and struck out of prompts, traces and logs. In a table, only the credentials are."""
 
 NO_SECRET = SecretStr("")
-Url = Annotated[str, AfterValidator(_web_address)]
+Url = Annotated[str, AfterValidator(_web_address), Holds.ADDRESS]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Count = Annotated[int, Field(gt=0)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,32}$")]
+Name = Annotated[str, Field(pattern=NAME_PATTERN)]

@@ -1,27 +1,25 @@
 """The configured servers, and their tools as ours."""
 
 import asyncio
-import json
+import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from nimbus.core.errors import NotFound, Refused
 from nimbus.core.people import Role
 from nimbus.core.settings import Settings
-from nimbus.core.text import shorten
+from nimbus.core.settings.mcp import McpServerSettings
 from nimbus.core.transcript import Image, Json
 from nimbus.store.config_file import Config
 from nimbus.store.files import FileStore
 from nimbus.tools.mcp.content import Answer
 from nimbus.tools.mcp.listing import Listed, Listing
-from nimbus.tools.mcp.ranking import rank
-from nimbus.tools.mcp.server import Server
-from nimbus.tools.registry import FORWARD, obstacle
-from nimbus.tools.tool import Caller, Output, Tool, tool
+from nimbus.tools.mcp.server import Server, State
+from nimbus.tools.offer import Toolset, matches
+from nimbus.tools.tool import Caller, Output, Tool
 from nimbus.tools.vision import for_vision, image_type
 
-OFFERED = 10  # the rest are found by search, so that the prompt stays small
-MATCHES = 6
 PROJECT = "tools"  # where the files in results are kept
 
 
@@ -31,8 +29,7 @@ class Hub:
         self.servers: dict[str, Server] = {}
         self._closing: set[asyncio.Task[None]] = set()
         self._followed: Settings | None = None
-        self._tools: list[Tool] = []
-        self._made_from: list[tuple[Server, Listing]] = []
+        self._made: dict[str, tuple[Server, Listing, tuple[Tool, ...]]] = {}
 
     def follow_settings(self) -> None:
         """Starts, replaces and ends servers to match the settings."""
@@ -44,9 +41,7 @@ class Hub:
             self._closing.add(task := asyncio.create_task(before[name].close()))
             task.add_done_callback(self._closing.discard)
         self.servers = {
-            name: old
-            if (old := before.get(name)) and old.settings == new
-            else Server(name, new, self.folder, old)
+            name: old if (old := before.get(name)) and old.settings == new else self._start(name, new, old)
             for name, new in wanted.items()
         }
 
@@ -58,45 +53,55 @@ class Hub:
 
     def restart(self, name: str) -> None:
         old = self.server(name)
-        self.servers[name] = Server(name, old.settings, self.folder, old)
+        self.servers[name] = self._start(name, old.settings, old)
 
-    async def ready(self) -> None:
+    async def ready(self, caller: Caller | None = None) -> None:
+        """A caller's turn waits briefly. With no caller, each server gets its whole time to start."""
         self.follow_settings()
-        for server in list(self.servers.values()):
-            await server.started()
+        for server in self._usable(caller):
+            await server.started(briefly=caller is not None)
+
+    async def ready_for(self, caller: Caller, names: Sequence[str]) -> None:
+        self.follow_settings()
+        for server in self._usable(caller):
+            if any(re.match(rf"(?i){server.name}([._]|$)", name) for name in names):
+                await server.started()
 
     async def aclose(self) -> None:
         await asyncio.gather(*(server.close() for server in self.servers.values()), *self._closing)
 
-    def tools(self) -> list[Tool]:
-        listings = [(server, server.listing) for server in self.servers.values()]
-        if listings != self._made_from:
-            found = [(server, listed) for server, listing in listings for listed in listing.tools.values()]
-            self._tools = [self._tool(*pair, offered=place < OFFERED) for place, pair in enumerate(found)]
-            self._made_from = listings
-        return self._tools
+    def toolsets(self, caller: Caller | None = None) -> list[Toolset]:
+        return [Toolset(server.name, server.state, self._tools(server)) for server in self._usable(caller)]
 
-    @tool("tools.search", read_only=True, essential=True, available="hidden")
-    async def search(self, caller: Caller, query: str) -> str:
-        """Find more tools by what they do. Run one with tools.call."""
-        specs = rank(query, [tool.spec for tool in self.hidden(caller)])[:MATCHES]
-        found = (
-            f"{s.name}: {shorten(s.description, 500)}\narguments: {json.dumps(s.parameters)}" for s in specs
+    def _start(self, name: str, settings: McpServerSettings, replaces: Server | None) -> Server:
+        return Server(name, settings, self.folder, replaces, self._config.secrets)
+
+    def _usable(self, caller: Caller | None) -> list[Server]:
+        servers = [server for server in self.servers.values() if server.state is not State.OFF]
+        if caller is None:
+            return servers
+        role = Role.GUEST if caller.actor.in_group else caller.actor.role
+        return [server for server in servers if role.at_least(Role(server.settings.role))]
+
+    def _tools(self, server: Server) -> tuple[Tool, ...]:
+        made = self._made.get(server.name)
+        if made and made[0] is server and made[1] is server.listing:
+            return made[2]
+        globs = server.settings.tools or ["*"]
+        tools = tuple(
+            self._tool(server, listed)
+            for listed in server.listing.tools.values()
+            if matches(listed.name, globs) or matches(f"{server.name}.{listed.name}", globs)
         )
-        return "\n\n".join(found) or f"No tool matches. The servers are: {', '.join(self.servers)}."
+        self._made[server.name] = (server, server.listing, tools)
+        return tools
 
-    @tool(FORWARD, essential=True, available="hidden")
-    async def call(self, caller: Caller, name: str, arguments: Json | None = None) -> str:
-        """Run a tool that tools.search found."""
-        raise Refused("Give the name of the tool to run.")  # the registry forwards every other call
-
-    def hidden(self, caller: Caller) -> list[Tool]:
-        return [tool for tool in self.tools()[OFFERED:] if not obstacle(tool, caller)]
-
-    def _tool(self, server: Server, listed: Listed, offered: bool) -> Tool:
-        policy = server.settings.approval
-        asks = policy == "always" or (policy == "writes" and not listed.read_only)
-        why = f"The MCP server {server.name} is set to ask{' before a change' * (policy == 'writes')}."
+    def _tool(self, server: Server, listed: Listed) -> Tool:
+        why = ""
+        if server.settings.approval == "always":
+            why = f"The MCP server {server.name} is set to ask."
+        elif server.settings.approval == "writes" and not listed.read_only:
+            why = f"The MCP server {server.name} is set to ask before a change."
         return Tool(
             f"{server.name}.{listed.name}",
             listed.description,
@@ -107,8 +112,7 @@ class Hub:
             private=server.settings.role != "guest",
             outside=True,
             essential=True,
-            listed=offered,
-            approval=lambda caller, arguments: why * asks,
+            approval=lambda caller, arguments: why,
         )
 
     async def _run(self, server: Server, listed: Listed, caller: Caller, arguments: Json) -> Output:

@@ -1,5 +1,7 @@
 """Signing in to a remote server. The library does discovery, registration, PKCE and refresh."""
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,13 +9,41 @@ from pathlib import Path
 from mcp.client import oauth
 
 from nimbus.core.errors import Refused, Unavailable
+from nimbus.core.secrets import Secrets
 from nimbus.core.settings.mcp import McpServerSettings
 
 _OWNER = "owner"  # the routes are the owner's alone, so there is one user and one session
 
 
+_TOKEN = re.compile(r'"(?:access_token|refresh_token|id_token|client_secret)"\s*:\s*("(?:\\.|[^"\\])*")')
+
+
+class _Store(oauth.FileOAuthStore):
+    """Every token passes through the store, which makes it a known secret before it is used."""
+
+    def __init__(self, folder: Path, secrets: Secrets) -> None:
+        super().__init__(folder, encryption_key=None)
+        self._secrets = secrets
+
+    async def get(self, key: oauth.StoreKey) -> str | None:
+        value = await super().get(key)
+        self._learn(value)
+        return value
+
+    async def compare_and_set(
+        self, key: oauth.StoreKey, expected: str | None, value: str | None, ttl: int | None
+    ) -> bool:
+        self._learn(value)
+        return await super().compare_and_set(key, expected, value, ttl)
+
+    def _learn(self, value: str | None) -> None:
+        self._secrets.add(map(json.loads, _TOKEN.findall(value or "")))
+
+
 class SignIn:
-    def __init__(self, name: str, settings: McpServerSettings, folder: Path) -> None:
+    def __init__(
+        self, name: str, settings: McpServerSettings, folder: Path, secrets: Secrets | None = None
+    ) -> None:
         own = settings.oauth
         client = None
         if own.client_id:
@@ -25,7 +55,7 @@ class SignIn:
             scopes=own.scopes or None,
             allow_insecure_http=settings.allow_http,
         )
-        store = oauth.FileOAuthStore(folder, encryption_key=None)
+        store = _Store(folder, secrets or Secrets())
         self._app = oauth.OAuthApp("Nimbus", store=store, server_settings={settings.url: server})
         with _explained():
             self.auth = self._app.auth(settings.url, user_id=_OWNER, account=name)

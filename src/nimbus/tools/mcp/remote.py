@@ -10,6 +10,7 @@ import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
+from nimbus.core.secrets import Secrets
 from nimbus.core.settings.mcp import McpServerSettings
 from nimbus.tools.mcp.oauth import SignIn
 from nimbus.tools.mcp.stdio import MAX_MESSAGE, Log
@@ -19,7 +20,7 @@ CONNECT_SECONDS = 15
 
 @asynccontextmanager
 async def open_remote(
-    name: str, settings: McpServerSettings, folder: Path, log: Log
+    name: str, settings: McpServerSettings, folder: Path, log: Log, secrets: Secrets
 ) -> AsyncIterator[tuple[Any, Any]]:
     async def inspect(response: httpx2.Response) -> None:
         if response.is_error and response.request.method == "POST":
@@ -28,7 +29,7 @@ async def open_remote(
                 response.status_code = 404
 
     headers = httpx2.Headers({header: value.get_secret_value() for header, value in settings.headers.items()})
-    auth = None if "authorization" in headers else SignIn(name, settings, folder).auth
+    auth = None if "authorization" in headers else SignIn(name, settings, folder, secrets).auth
     if settings.transport == "sse":
         async with sse_client(settings.url, dict(headers), CONNECT_SECONDS, 86_400, auth=auth) as streams:
             yield streams

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nimbus.core.errors import Refused
-from nimbus.core.transcript import Json
+from nimbus.core.transcript import Json, ToolSpec
 
 MAX_BYTES = 64_000
 MAX_DEPTH = 24
@@ -21,9 +21,14 @@ _UNIONS = ("anyOf", "oneOf", "allOf")
 
 
 def _is_pattern(value: Any) -> bool:
+    """llama.cpp wants both anchors, and OpenAI no look-around, flag or back-reference."""
+    if not isinstance(value, str) or not re.fullmatch(r"\^.*\$", value):
+        return False
+    if re.search(r"\(\?[^:]|\\[1-9AZbB]", value):
+        return False
     try:
-        return isinstance(value, str) and bool(re.compile(value))
-    except (re.error, OverflowError):
+        return bool(re.compile(value))
+    except (re.error, OverflowError, RecursionError):
         return False
 
 
@@ -60,6 +65,11 @@ def repair(schema: Any) -> Json:
     except ValueError:
         raise Refused("its schema holds a number that JSON does not allow") from None
     return repaired
+
+
+def weight(spec: ToolSpec) -> int:
+    """The bytes that a tool adds to a request."""
+    return len(json.dumps([spec.name, spec.description, spec.parameters]))
 
 
 class _Repair:

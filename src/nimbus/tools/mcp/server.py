@@ -1,7 +1,9 @@
 """One configured server: kept connected by a task of its own, so that its faults stay its own."""
 
 import asyncio
+import hashlib
 import importlib
+import json
 import logging
 from collections import deque
 from contextlib import suppress
@@ -9,8 +11,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nimbus.core.credentials import MASK
 from nimbus.core.errors import Refused, Unavailable
+from nimbus.core.secrets import Secrets
+from nimbus.core.settings import variables
 from nimbus.core.settings.mcp import McpServerSettings
+from nimbus.core.settings.secret_places import Kind, masked, places, revealed
 from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json
 from nimbus.tools.mcp.content import Answer
@@ -21,7 +27,9 @@ if TYPE_CHECKING:
     from nimbus.tools.mcp.session import Session
 
 START_SECONDS = 120  # npx and uvx may have to download the server first
-WAIT_SECONDS = 30  # how long a turn or a call waits for one that is starting
+WAIT_SECONDS = 30  # how long a call waits for its server to start
+TURN_WAIT_SECONDS = 10  # how long turns wait, which may not need this server at all
+SLOW_WAIT_SECONDS = 2  # the same, for a server that kept a turn waiting in vain the last time
 LIST_SECONDS = 15
 RELIST_GAP_SECONDS = 0.2
 RETRY_SECONDS = (0, 1, 5, 30, 300)  # the last repeats
@@ -46,9 +54,16 @@ async def load_library() -> None:
 
 class Server:
     def __init__(
-        self, name: str, settings: McpServerSettings, folder: Path, replaces: "Server | None" = None
+        self,
+        name: str,
+        settings: McpServerSettings,
+        folder: Path,
+        replaces: "Server | None" = None,
+        secrets: Secrets | None = None,
     ) -> None:
         self.name, self.settings, self._folder = name, settings, folder
+        self.fingerprint = fingerprint(settings)
+        self._secrets = secrets or Secrets()
         self.state = State.STARTING if settings.enabled else State.OFF
         self.title = self.error = ""
         self.listing = Listing()
@@ -56,15 +71,23 @@ class Server:
         self._session: Session | None = None
         self._tried = asyncio.Event()  # no attempt to connect is under way
         self._wanted = asyncio.Event()  # cuts the pause before the next attempt short
-        self._wait_until = asyncio.get_running_loop().time() + WAIT_SECONDS
+        self._slow_mark = folder / "slow" / name  # on disk, since each `nimbus ask` may start it anew
+        now = asyncio.get_running_loop().time()
+        self._calls_wait_until = now + WAIT_SECONDS
+        self._turns_wait_until = now + (SLOW_WAIT_SECONDS if self._slow_mark.exists() else TURN_WAIT_SECONDS)
         self._task = asyncio.create_task(self._run(replaces), name=f"mcp {name}")
 
-    async def started(self) -> None:
+    async def started(self, *, briefly: bool = False) -> None:
         """Waits for the first attempt. The limit runs from the start, so a hung server delays turns once."""
-        if self.state is State.STARTING:
-            with suppress(TimeoutError):
-                async with asyncio.timeout_at(self._wait_until):
-                    await self._tried.wait()
+        if self.state is not State.STARTING:
+            return
+        try:
+            async with asyncio.timeout_at(self._turns_wait_until if briefly else self._calls_wait_until):
+                await self._tried.wait()
+        except TimeoutError:
+            with suppress(OSError):
+                self._slow_mark.parent.mkdir(parents=True, exist_ok=True)
+                self._slow_mark.touch()
 
     async def close(self) -> None:
         if not self._task.cancelling():
@@ -111,6 +134,9 @@ class Server:
             await replaces.close()  # one process tree at a time
         if not self.settings.enabled:
             return
+        if lacking := _lacking(self.settings):
+            self._fail(Unavailable(lacking))
+            return
         await load_library()
         now, failures = asyncio.get_running_loop().time, 0
         while True:
@@ -129,12 +155,14 @@ class Server:
         try:
             async with (
                 asyncio.timeout(START_SECONDS) as limit,
-                connect(self.name, self.settings, self._folder, self._note) as session,
+                connect(self.name, self.settings, self._folder, self._note, self._secrets) as session,
             ):
                 self._list(await session.list_tools())
                 limit.reschedule(None)
                 self._session, self.title = session, session.title
                 self._settle(State.READY)
+                with suppress(OSError):
+                    self._slow_mark.unlink()
                 await self._follow(session)
         except (Refused, TimeoutError) as why:
             if self._session is None:
@@ -159,7 +187,9 @@ class Server:
         self.listing = listing
 
     def _fail(self, why: Exception) -> None:
-        error = shorten(one_line(str(why)), 300) or f"it did not start in {START_SECONDS} s"
+        error = (
+            shorten(one_line(self._secrets.hide(str(why))), 300) or f"it did not start in {START_SECONDS} s"
+        )
         if self.output:
             error += f" (last output: {shorten(one_line(self.output[-1]), 200)})"
         if error != self.error:
@@ -174,4 +204,25 @@ class Server:
 
     def _note(self, line: str) -> None:
         if line.strip():
-            self.output.append(shorten(line.rstrip(), 1000))
+            self.output.append(shorten(self._secrets.hide(line.rstrip()), 1000))
+
+
+def fingerprint(settings: McpServerSettings) -> str:
+    """Changes when the server becomes another program, address or account, or asks by another rule."""
+    table = revealed(settings)
+    setup = {key: table[key] for key in ("command", "env", "cwd", "url", "headers", "oauth", "approval")}
+
+    def digest(value: Json) -> str:
+        return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+    # It is stored and backed up, so the secrets go into too few digits to confirm a guess at one.
+    return digest(masked(setup, McpServerSettings))[:16] + digest(setup)[:4]
+
+
+def _lacking(settings: McpServerSettings) -> str | None:
+    for place in places(revealed(settings), McpServerSettings):
+        if MASK in place.text:
+            return f"the secret in {place.key} was left out of a backup; edit the server and enter it again"
+        if place.kind in (Kind.KEY, Kind.NAMED) and (name := variables.unset(place.text)):
+            return f"it needs the variable {name}, which is not set where Nimbus runs"
+    return None

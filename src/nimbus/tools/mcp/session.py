@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 
 from nimbus import __version__
 from nimbus.core.errors import Refused, Unavailable
+from nimbus.core.secrets import Secrets
 from nimbus.core.settings.mcp import McpServerSettings
 from nimbus.core.transcript import Json
 from nimbus.tools.mcp import content
@@ -28,6 +29,8 @@ from nimbus.tools.mcp.stdio import Log, Transport, open_stdio
 
 MAX_PAGES = 100
 RELISTEN_SECONDS = 5
+BURST = 20  # messages that are read at once, before a pause
+PAUSE_SECONDS = 0.02
 
 READER = Listed(
     "read_resource",
@@ -41,7 +44,8 @@ logging.getLogger("mcp").setLevel(logging.CRITICAL)
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
         self.stale = asyncio.Event()  # list the tools again, which also shows whether the server lives
         self.lost = False
         self._entries: list[Any] = []
@@ -61,7 +65,7 @@ class Session:
         offers = self._client.server_capabilities
         if offers.tools or not offers.resources:
             await _pages(self._client.list_tools)
-        listing = await asyncio.to_thread(read_listing, self._entries)
+        listing = await asyncio.to_thread(lambda: read_listing(self._secrets.hide_json(self._entries)))
         if offers.resources and READER.name not in listing.tools and await self._resources():
             listing.tools[READER.name] = READER
         return listing
@@ -114,12 +118,17 @@ class Session:
 
     async def _relay(self, incoming: AsyncIterator[Any], sender: MemoryObjectSendStream[Any]) -> None:
         """Sees the stream end, and takes each tool list before the library refuses it for one bad entry."""
+        unasked = 0
         with sender, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
             async for item in incoming:
                 match getattr(item, "message", None):
                     case types.JSONRPCResponse(result={"tools": list(entries)} as result):
                         self._entries += entries
                         result["tools"] = [*filter(None, map(_harmless, entries))]
+                    case types.JSONRPCNotification() | types.JSONRPCRequest() | None:
+                        unasked += 1
+                        if unasked % BURST == 0:  # a flood then slows its own server, and nothing else
+                            await asyncio.sleep(PAUSE_SECONDS)
                 await sender.send(item)
         self.drop()
 
@@ -141,12 +150,14 @@ class Session:
 
 
 @asynccontextmanager
-async def connect(name: str, settings: McpServerSettings, folder: Path, log: Log) -> AsyncIterator[Session]:
+async def connect(
+    name: str, settings: McpServerSettings, folder: Path, log: Log, secrets: Secrets
+) -> AsyncIterator[Session]:
     """Raises only `Refused`, with words for the owner."""
     try:
-        session = Session()
+        session = Session(secrets)
         transport = (
-            open_remote(name, settings, folder, log)
+            open_remote(name, settings, folder, log, secrets)
             if settings.url
             else open_stdio(settings, folder / "work" / name, log)
         )

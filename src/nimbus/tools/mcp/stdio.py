@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
+from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
@@ -16,25 +16,20 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
+from nimbus.children.environment import environment
+from nimbus.children.tether import tethered
 from nimbus.core.errors import Unavailable
 from nimbus.core.settings.mcp import McpServerSettings
 from nimbus.core.text import whole_json
-from nimbus.tools.processes import environment
 
 MAX_MESSAGE = 32 << 20
 GRACE_SECONDS = 1  # to exit unasked once its input has ended
+CHUNK = 1 << 16
+LAST_LINES = 40  # of each chunk of diagnostics; nobody is shown more
+PAUSE_SECONDS = 0.02  # after such a chunk, so that a flood slows its own server and nothing else
 
 Log = Callable[[str], None]
 Transport = AbstractAsyncContextManager[tuple[Any, Any]]
-
-# A shell that waits on a pipe from us, then ends the server's process group. The pipe closes however
-# Nimbus ends, kill -9 included, so one path serves a reconnect, a shutdown and a crash.
-_TETHER = """
-read _
-kill -s TERM -- "-$1" || exit
-for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; kill -s 0 -- "-$1" || exit; done
-kill -s KILL -- "-$1"
-"""
 
 
 def open_stdio(settings: McpServerSettings, workspace: Path, log: Log) -> Transport:
@@ -63,54 +58,78 @@ def _expanded(word: str) -> str:
 async def _tethered(
     command: list[str], env: dict[str, str], cwd: Path, log: Log
 ) -> AsyncIterator[tuple[Any, Any]]:
-    tether = None
-    server = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, cwd=cwd, limit=MAX_MESSAGE,
-        start_new_session=True,
-    )  # fmt: skip
-    outgoing, to_write = anyio.create_memory_object_stream[SessionMessage]()
-    pumps = [asyncio.create_task(_write(server, to_write)), asyncio.create_task(_log_errors(server, log))]
-    try:
-        tether = await asyncio.create_subprocess_exec(
-            "/bin/sh", "-c", _TETHER, "nimbus-tether", str(server.pid),
-            stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env=environment(),
+    async with tethered() as tether:
+        server = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env | tether.mark, cwd=cwd, limit=CHUNK,
             start_new_session=True,
         )  # fmt: skip
-        with outgoing, to_write:
-            yield _read(server, log), outgoing
-    finally:
-        await _end(server, tether, pumps)
+        tether.hold(server.pid)
+        outgoing, to_write = anyio.create_memory_object_stream[SessionMessage]()
+        pumps = [asyncio.create_task(_write(server, to_write)), asyncio.create_task(_log_errors(server, log))]
+        try:
+            with outgoing, to_write:
+                yield _read(server, log), outgoing
+        finally:
+            await _end(server, pumps)
 
 
-async def _end(server: Process, tether: Process | None, pumps: list[asyncio.Task[None]]) -> None:
+async def _end(server: Process, pumps: list[asyncio.Task[None]]) -> None:
     assert server.stdin
     server.stdin.close()
     try:
-        if tether is None:
-            server.kill()
         with suppress(TimeoutError):
             await asyncio.wait_for(server.wait(), GRACE_SECONDS)
     finally:
-        if tether and tether.stdin:
-            tether.stdin.close()
-            await tether.wait()
         for pump in pumps:
             pump.cancel()
+
+
+async def _chunks(stream: asyncio.StreamReader, longest: int) -> AsyncIterator[bytes]:
+    """Whole lines, as many as have come. Raises `ValueError` at a line that is too long."""
+    unfinished = bytearray()
+    while chunk := await stream.read(CHUNK):
+        lines, newline, rest = chunk.rpartition(b"\n")
+        if newline:
+            yield bytes(unfinished + lines)
+            unfinished.clear()
+        unfinished += rest
+        if len(unfinished) > longest:
+            raise ValueError("The line is too long.")
+    if unfinished:
+        yield bytes(unfinished)
 
 
 async def _read(server: Process, log: Log) -> AsyncIterator[SessionMessage]:
     assert server.stdout
     try:
-        async for line in server.stdout:
-            text = line.decode(errors="replace")
-            try:
-                message = jsonrpc_message_adapter.validate_python(whole_json(json.loads(text)), by_name=False)
-            except (ValueError, RecursionError):  # a banner, or a stray print
-                log(text)
-            else:
-                yield SessionMessage(message)
+        async for chunk in _chunks(server.stdout, MAX_MESSAGE):
+            stray = []  # a banner, or a print
+            for line in chunk.split(b"\n"):
+                if b'"jsonrpc"' in line and (message := await _message(line)):
+                    yield message
+                elif line.strip():
+                    stray.append(line)
+            if stray:
+                await _note(stray, log)
     except ValueError:
         log(f"It sent a message of over {MAX_MESSAGE >> 20} MiB.")
+
+
+async def _message(line: bytes) -> SessionMessage | None:
+    def parse() -> SessionMessage:
+        value = whole_json(json.loads(line.decode(errors="replace")))
+        return SessionMessage(jsonrpc_message_adapter.validate_python(value, by_name=False))
+
+    try:
+        return await asyncio.to_thread(parse) if len(line) > CHUNK else parse()
+    except (ValueError, RecursionError):
+        return None
+
+
+async def _note(lines: list[bytes], log: Log) -> None:
+    for line in lines[-LAST_LINES:]:
+        log(line.decode(errors="replace"))
+    await asyncio.sleep(PAUSE_SECONDS)
 
 
 async def _write(server: Process, messages: AsyncIterator[SessionMessage]) -> None:
@@ -127,6 +146,7 @@ async def _log_errors(server: Process, log: Log) -> None:
     assert server.stderr
     while True:
         with suppress(ValueError):  # an endless line is dropped
-            if not (line := await server.stderr.readline()):
-                return
-            log(line.decode(errors="replace"))
+            async for chunk in _chunks(server.stderr, CHUNK):
+                await _note(chunk.rsplit(b"\n", LAST_LINES), log)
+            return
+        await asyncio.sleep(PAUSE_SECONDS)

@@ -20,13 +20,13 @@ class Rules(Body):
 @route("GET", "/api/orch", Role.ADMIN)
 async def read(call: Call) -> Json:
     """The settings, with each secret masked."""
-    return call.parts.config.settings.model_dump(mode="json")
+    return call.parts.config.shown()
 
 
 @route("POST", "/api/orch", Role.ADMIN)
 async def change(call: Call, body: Patch) -> Json:
     """Merge these into the settings; null removes a key. They apply from the next turn."""
-    call.parts.config.change(body.model_extra or {})
+    await call.parts.config.save(body.model_extra or {})
     call.assistant.hub.follow_settings()
     await call.db.write(lambda tx: tx.topics.update(("vectors", "routines", "traces")))
     return await read(call)
@@ -50,5 +50,5 @@ async def replace_rules(call: Call, body: Rules) -> Json:
     """Replace the owner's rules. A default that is sent back unchanged stays a default."""
     usual = call.parts.router.rules()[len(call.parts.config.settings.fallbacks) :]
     own = [rule.model_dump(exclude_defaults=True) for rule in body.rules if rule not in usual]
-    call.parts.config.change({"fallbacks": own or None})
+    await call.parts.config.save({"fallbacks": own or None})
     return await rules(call)

@@ -1,0 +1,95 @@
+"""config.toml without its secrets, for a backup, and with the keys in use again, for a restore."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+import tomlkit
+
+from nimbus.core.credentials import MASK
+from nimbus.core.errors import Refused
+from nimbus.core.secrets import Secrets
+from nimbus.core.settings.secret_places import Kind, Path, Place, at, learn, masked, places, put
+from nimbus.core.transcript import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    text: str
+    missing: list[str]  # the keys whose secrets the owner must enter again
+
+
+def without_secrets(text: str) -> str:
+    """A mask stands where each secret stood. Comments go too, since an old key is often kept in one."""
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        raise Refused(
+            "config.toml is not valid TOML, so its secrets cannot be left out. Mend it first."
+        ) from None
+    secrets = Secrets()
+    learn(secrets, table)
+    return tomlkit.dumps(secrets.hide_json(masked(table)))  # a key may have been pasted elsewhere too
+
+
+def with_keys_in_use(restored: str, current: str) -> Restored:
+    table = _parsed(restored)
+    in_use = _parsed(current)
+    if in_use and masked(table) == masked(in_use):
+        return Restored(current, _missing(in_use))  # which has its comments
+    for section in dict.fromkeys(_whole(place.section) for place in places(in_use)):
+        _carry_over(section, in_use, table)
+    if table == _parsed(restored):
+        return Restored(restored, _missing(table))
+    return Restored(tomlkit.dumps(table), _missing(table))
+
+
+def _carry_over(section: Path, in_use: Json, table: Json) -> None:
+    """A key is never joined to another address or program than the one that it is used with."""
+    theirs = _within(section, table)
+    ours = _within(section, in_use)
+    if at(table, section) is not None and _destination(section, table) == _destination(section, in_use):
+        # A backup of an earlier release has no variables or headers at all.
+        wanted = [place for place in ours if _has_secret(place) or at(table, place.path[:-1]) is None]
+        for place in wanted:
+            _put_anywhere(table, place.path, place.text)
+    elif any(map(_has_secret, ours)) and not any(map(_has_secret, theirs)):
+        _put_anywhere(table, section, at(in_use, section))
+
+
+def _destination(section: Path, table: Json) -> list[Any]:
+    reached_by = [p.masked for p in _within(section, table) if p.kind in (Kind.ADDRESS, Kind.ARGUMENT)]
+    return [*reached_by, at(table, (*section, "search"))]
+
+
+def _whole(section: Path) -> Path:
+    """The server or provider that a section such as mcp.NAME.oauth is part of."""
+    return section[:2]
+
+
+def _within(section: Path, table: Json) -> list[Place]:
+    return [place for place in places(table) if _whole(place.section) == section]
+
+
+def _has_secret(place: Place) -> bool:
+    is_key = place.kind is Kind.KEY and bool(place.text)  # a ${VARIABLE} too
+    return (is_key or bool(place.spans)) and MASK not in place.text
+
+
+def _put_anywhere(table: Json, path: Path, value: Any) -> None:
+    for depth in range(1, len(path)):
+        if not isinstance(at(table, path[:depth]), dict | list):
+            put(table, path[:depth], {})
+    put(table, path, value)
+
+
+def _missing(table: Json) -> list[str]:
+    return list(dict.fromkeys(place.key for place in places(table) if MASK in place.text))
+
+
+def _parsed(text: str) -> Json:
+    """A file that is broken has no keys in use, and a restore may be the way to mend it."""
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
