@@ -48,9 +48,10 @@ class Memory:
     expires: float | None
     superseded: float | None
     superseded_by: int | None
+    ttl_assumed: bool  # nobody is known to have chosen its lifetime, so that does not apply
 
     def expired(self, now: float) -> bool:
-        return self.expires is not None and self.expires <= now
+        return self.expires is not None and self.expires <= now and not self.ttl_assumed
 
 
 def expiry(ttl: Lifetime, pinned: bool, now: float) -> float | None:

@@ -28,11 +28,8 @@ class Remembering:
         parts, person, chat = self._parts, inbound.actor.person, inbound.chat
         if self._patience and memories.span(parts.db.read, person):
             await self._recall.meaning.catch_up(seconds=self._patience)
-        found = await self._recall.memories(
-            person,
-            inbound.text[:QUERY_CHARACTERS],
-            parts.config.settings.memory.recall,
-            alive_at=parts.clock.now(),
+        found = await self._recall.for_turn(
+            person, inbound.text[:QUERY_CHARACTERS], parts.config.settings.memory.recall, parts.clock.now()
         )
         self._tools.shown[person, chat] = {memory.id for memory, _ in found}
         results: list[str] = []
@@ -42,7 +39,7 @@ class Remembering:
                 results += [f"For {shorten(one_line(note.text), 80)!r}:", *(lines or ["Nothing was found."])]
         return {
             "scratchpad": scratchpads.get(parts.db.read, person),
-            "recalled": tuple(Recalled(m.content, percent, self._tools.day(m)) for m, percent in found),
+            "recalled": tuple(Recalled(m.content, percent, self._tools.day(m), id=m.id, pinned=m.pinned) for m, percent in found),
             "memory_results": tuple(results),
         }
 

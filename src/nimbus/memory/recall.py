@@ -26,6 +26,13 @@ class Recall:
     def __init__(self, db: Database, meaning: Meaning) -> None:
         self._db, self.meaning = db, meaning
 
+    async def for_turn(self, person: int, query: str, limit: int, now: float) -> list[tuple[Memory, int]]:
+        """Every pinned memory, then up to `limit` others that bear on the query."""
+        pinned = memories.pinned(self._db.read, person)
+        found = await self.memories(person, query, limit + len(pinned), alive_at=now) if limit else []
+        others = [(memory, percent) for memory, percent in found if not memory.pinned]
+        return [(memory, 100) for memory in pinned] + others[:limit]
+
     async def memories(
         self, person: int, query: str, limit: int, *, alive_at: float | None = None
     ) -> list[tuple[Memory, int]]:

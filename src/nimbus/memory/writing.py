@@ -85,6 +85,8 @@ def edit(
             _index(tx, person, id, content)
     if importance is not None:
         memories.update(tx, person, id, importance=importance)
+    if ttl is not None:
+        memories.update(tx, person, id, ttl_assumed=False)
     if ttl is not None or pinned is not None:
         ttl, pinned = ttl or old.ttl, old.pinned if pinned is None else pinned
         memories.update(tx, person, id, ttl=ttl, pinned=pinned, expires=expiry(ttl, pinned, now))
@@ -97,6 +99,7 @@ def renew(tx: Transaction, person: int, found: Sequence[Memory], now: float) -> 
 
 
 def nightly_pass(tx: Transaction, since: float, now: float) -> str:
+    memories.drop_assumed_lifetimes(tx)
     for person, memory in memories.without_expiry(tx):
         renew(tx, person, [memory], now)
     merged, decayed = memories.merge_repeats(tx), memories.decay(tx, NIGHTLY_DECAY, LEAST_IMPORTANCE)

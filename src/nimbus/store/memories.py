@@ -1,7 +1,7 @@
 """The rows of long-term memory."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from nimbus.core.errors import NotFound
@@ -30,8 +30,14 @@ def several(db: Reader, person: int, ids: Iterable[int]) -> dict[int, Memory]:
 def recallable(db: Reader, person: int, ids: Iterable[int], alive_at: float) -> dict[int, Gist]:
     """Those neither corrected nor expired. Recall weighs hundreds, so it reads no more of each than it needs."""
     sql = """SELECT m.id, content, importance, batch FROM json_each(?) CROSS JOIN memories m ON m.id = value
-             WHERE person = ? AND superseded IS NULL AND (expires IS NULL OR expires > ?)"""
+             WHERE person = ? AND superseded IS NULL AND (expires IS NULL OR expires > ? OR ttl_assumed)"""
     return {row[0]: row[1:] for row in db.all(sql, dump(sorted(ids)), person, alive_at)}
+
+
+def pinned(db: Reader, person: int) -> list[Memory]:
+    """Oldest first, so that a new pin does not move the others in the prompt."""
+    sql = f"{_SELECT} WHERE person = ? AND pinned AND superseded IS NULL ORDER BY id"
+    return [_memory(row) for row in db.all(sql, person)]
 
 
 def same_as(db: Reader, person: int, digest: bytes) -> Memory | None:
@@ -83,6 +89,10 @@ def delete(tx: Transaction, person: int, id: int) -> None:
     )
 
 
+def drop_assumed_lifetimes(tx: Transaction) -> None:
+    tx.run("UPDATE memories SET ttl = 'permanent', expires = NULL, ttl_assumed = 0 WHERE ttl_assumed")
+
+
 def decay(tx: Transaction, factor: float, floor: float) -> int:
     sql = (
         "UPDATE memories SET importance = max(importance * ?1, ?2) WHERE expires NOT NULL AND importance > ?2"
@@ -115,4 +125,5 @@ def count_expired(db: Reader, since: float, now: float) -> int:
 
 def _memory(row: Iterable[Any]) -> Memory:
     id, content, importance, ttl, pinned, *rest = row
-    return Memory(id, content, importance, ttl, bool(pinned), *rest)
+    memory = Memory(id, content, importance, ttl, bool(pinned), *rest)
+    return replace(memory, ttl_assumed=bool(memory.ttl_assumed))

@@ -21,7 +21,6 @@ from nimbus.store.episodes import Filter
 from nimbus.store.messages import Kind
 from nimbus.tools.tool import Caller, tool
 
-USUAL_LIFETIME: Lifetime = "weeks"
 FOUND = 8
 MAX_EPISODES = 30
 
@@ -42,7 +41,7 @@ class MemoryTools:
         ttl: Lifetime | None,
     ) -> tuple[int, bool]:
         person, content = caller.actor.person, self._config.secrets.hide(content)
-        lifetime: Lifetime = "permanent" if permanent else ttl or USUAL_LIFETIME
+        lifetime: Lifetime = "permanent" if permanent or not ttl else ttl
         draft = Draft(
             content, min(max(importance, 0), 1), lifetime, source="assistant", turn=caller.turn or None
         )
@@ -105,13 +104,18 @@ class MemoryTools:
         )
         return f"#{new} replaces #{known.id}."
 
-    @tool("memory.pin")
+    @tool("memory.forget", attended=True)
+    async def forget(self, caller: Caller, id: int) -> str:
+        """Erase a fact."""
+        await self._db.write(lambda tx: memories.delete(tx, caller.actor.person, id))
+        return f"Deleted #{id}."
+
+    @tool("memory.pin", attended=True)
     async def pin(self, caller: Caller, id: int, action: Literal["pin", "unpin", "delete"] = "pin") -> str:
-        """Keep a memory for good, release it, or delete it."""
+        """Keep a fact in every prompt."""
         person, now = caller.actor.person, self._clock.now()
         if action == "delete":
-            await self._db.write(lambda tx: memories.delete(tx, person, id))
-            return f"Deleted #{id}."
+            return await self.forget(caller, id)
         await self._db.write(lambda tx: writing.edit(tx, person, id, now, pinned=action == "pin"))
         return f"{action.title()}ned #{id}."
 
