@@ -16,6 +16,7 @@ HOURS: dict[Lifetime, int | None] = {
     "permanent": None,
 }
 MAX_BYTES = 1200
+REVIEW_DAYS = 7  # how far back the nightly review catches up
 MAX_IMPORT_BYTES = 256 << 20
 
 

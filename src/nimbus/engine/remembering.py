@@ -1,7 +1,9 @@
 """Memory's part in a turn: what is recalled before it, and what is stored with its reply."""
 
+from contextlib import suppress
 from typing import cast
 
+from nimbus.core.errors import Conflict
 from nimbus.core.inbound import Inbound
 from nimbus.core.memories import Lifetime
 from nimbus.core.text import one_line, shorten
@@ -50,11 +52,13 @@ class Remembering:
             for fact in turn.mem_write:
                 if fact.content.strip("\0").strip():
                     ttl = cast(Lifetime, fact.ttl) or None
-                    self._tools.store(tx, caller, fact.content, fact.importance, fact.permanent, ttl)
+                    with suppress(Conflict):  # the person deleted it meanwhile
+                        self._tools.store(tx, caller, fact.content, fact.importance, fact.permanent, ttl)
             for query in turn.mem_query:
                 notes.add(tx, person, inbound.chat, query, NoteKind.MEMORY_QUERY)
             if turn.scratchpad:
                 scratchpads.update(tx, person, turn.scratchpad)
+        self._recall.forgetting.end_turn(tx, person, caller.turn)
         if self._parts.config.settings.memory.embeddings != "off":
             tx.notify("vectors")
         tx.after_commit(lambda: self._tools.shown.pop((person, inbound.chat), None))

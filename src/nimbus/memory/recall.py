@@ -7,6 +7,7 @@ from functools import partial
 from nimbus.core.memories import Memory
 from nimbus.core.people import OWNER
 from nimbus.memory import ranking
+from nimbus.memory.forgetting import Forgetting
 from nimbus.memory.meaning import Meaning
 from nimbus.memory.ranking import LENT, SEEDS, Candidate
 from nimbus.memory.words import indexed, query_words
@@ -25,6 +26,7 @@ INDEXED_CHARACTERS = 100_000
 class Recall:
     def __init__(self, db: Database, meaning: Meaning) -> None:
         self._db, self.meaning = db, meaning
+        self.forgetting = Forgetting()
 
     async def for_turn(self, person: int, query: str, limit: int, now: float) -> list[tuple[Memory, int]]:
         """Every pinned memory, then up to `limit` others that bear on the query."""

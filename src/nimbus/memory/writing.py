@@ -5,7 +5,7 @@ from dataclasses import replace
 from hashlib import sha256
 
 from nimbus.core.errors import Conflict, Refused, TooLarge
-from nimbus.core.memories import MAX_BYTES, Draft, Lifetime, Memory, expiry
+from nimbus.core.memories import MAX_BYTES, REVIEW_DAYS, Draft, Lifetime, Memory, expiry
 from nimbus.core.text import size, whole
 from nimbus.memory.words import indexed, normalised
 from nimbus.store import memories
@@ -26,16 +26,22 @@ def remember(
     """Its id, and whether it is new. An `echo` of what the model was just shown strengthens nothing."""
     known = find(tx, person, _checked(draft.content))
     if known is None or known.superseded is not None:
+        if draft.turn and memories.is_forgotten_for(tx, person, _digest(draft.content), draft.turn):
+            raise Conflict("The person has just deleted that memory, so it was not stored again.")
         return _insert(tx, person, draft, now), True
     if not echo:
-        wanted = expiry(draft.ttl, draft.pinned, now)
-        longer = known.expires is not None and (wanted is None or wanted > known.expires)
-        importance = min(max(known.importance + REPEAT_GAIN, draft.importance), 1)
-        lifetime = {"ttl": draft.ttl, "expires": wanted} if longer else {}
-        memories.update(
-            tx, person, known.id, importance=importance, pinned=known.pinned or draft.pinned, **lifetime
-        )
+        importance = min(known.importance + REPEAT_GAIN, 1)
+        _strengthen(tx, person, replace(known, importance=importance), draft, now)
     return known.id, False
+
+
+def _strengthen(tx: Transaction, person: int, known: Memory, draft: Draft, now: float) -> None:
+    """Makes it at least as important and as lasting as the draft that says the same."""
+    importance = max(known.importance, draft.importance)
+    memories.update(tx, person, known.id, importance=importance, pinned=known.pinned or draft.pinned)
+    wanted = expiry(draft.ttl, draft.pinned, now)
+    if known.expires is not None and (wanted is None or wanted > known.expires):
+        memories.update(tx, person, known.id, ttl=draft.ttl, expires=wanted)
 
 
 def take_in(tx: Transaction, person: int, drafts: Sequence[Draft], now: float) -> list[int]:
@@ -59,9 +65,11 @@ def correct(tx: Transaction, person: int, old: Memory, draft: Draft, now: float)
     """The new fact is stored in the same transaction that retires the old one."""
     if old.superseded is not None:
         raise Conflict(f"Memory {old.id} was already corrected by memory {old.superseded_by}.")
-    inherited = replace(draft, importance=old.importance, ttl=old.ttl, pinned=old.pinned)
+    ttl = "permanent" if old.ttl_assumed else old.ttl
+    inherited = replace(draft, importance=old.importance, ttl=ttl, pinned=old.pinned)
     id, _ = remember(tx, person, inherited, now, echo=True)
     if id != old.id:
+        _strengthen(tx, person, memories.get(tx, person, id), inherited, now)
         memories.update(tx, person, old.id, superseded=now, superseded_by=id)
         MEMORIES.drop(tx, person, old.id)
     return id
@@ -100,6 +108,7 @@ def renew(tx: Transaction, person: int, found: Sequence[Memory], now: float) -> 
 
 def nightly_pass(tx: Transaction, since: float, now: float) -> str:
     memories.drop_assumed_lifetimes(tx)
+    memories.prune_forgotten(tx, min(since, now) - REVIEW_DAYS * 86_400)
     for person, memory in memories.without_expiry(tx):
         renew(tx, person, [memory], now)
     merged, decayed = memories.merge_repeats(tx), memories.decay(tx, NIGHTLY_DECAY, LEAST_IMPORTANCE)

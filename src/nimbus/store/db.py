@@ -8,17 +8,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
 from nimbus.store.faults import StorageError, storage_error
+from nimbus.store.leftovers import Sweeper, remove_old_copies
 from nimbus.store.migrate import migrate
 
 T = TypeVar("T")
 Row = sqlite3.Row
 RETRY_SECONDS = 2
 DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON", "journal_size_limit = 8388608")
 log = logging.getLogger(__name__)
 
 
@@ -118,6 +120,7 @@ class Database:
             self._reading.execute("PRAGMA query_only = ON")
         except (sqlite3.Error, OSError) as why:
             raise storage_error(why, path) from why
+        remove_old_copies(path)
         self.read = Reader(self._reading)
         """For quick, indexed reads on the event loop. Slow ones go through `scan`."""
         self._topics: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
@@ -174,7 +177,7 @@ class Database:
             self.path, timeout=5, isolation_level=None, check_same_thread=False, cached_statements=256
         )
         connection.row_factory = Row
-        for pragma in ("synchronous = FULL", "foreign_keys = ON", "journal_size_limit = 8388608"):
+        for pragma in PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
@@ -182,12 +185,19 @@ class Database:
         self._queue.put(write)
 
     def _serve(self) -> None:
+        sweeper = Sweeper(self._writing)
         while True:
-            queued = [self._queue.get()]
+            try:
+                queued = [self._queue.get(timeout=sweeper.pause)]
+            except Empty:
+                sweeper.step()
+                continue
             while not self._queue.empty():
                 queued.append(self._queue.get())
             if batch := [write for write in queued if write]:
                 self._commit(batch)
+                if not any(write.error for write in batch):
+                    sweeper.step()
                 with suppress(RuntimeError):  # the loop has closed
                     batch[0].done.get_loop().call_soon_threadsafe(self._announce, batch)
             if len(batch) < len(queued):

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from nimbus.store import reviews
 from nimbus.store.codec import dump
 from nimbus.store.db import Reader
 from nimbus.store.messages import COLUMNS, Message, from_row
 
-_WANTED = "person = ? AND (? IN ('', kind)) AND at >= ? AND at <= ? AND turn != ? AND NOT aside"
+# The nightly review's rows only repeat the other chats.
+_WANTED = f"""person = ? AND (? IN ('', kind)) AND at >= ? AND at <= ? AND turn != ? AND NOT aside
+              AND (chat != '{reviews.CHAT}' OR kind = 'message')"""
 
 
 @dataclass(frozen=True, slots=True)

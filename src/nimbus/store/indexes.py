@@ -26,6 +26,11 @@ class Index:
     def drop(self, tx: Transaction, person: int, id: int) -> None:
         tx.run(f"DELETE FROM {self.table}_words WHERE rowid = ?", (person << _BITS) + id)
         tx.run(f"DELETE FROM {self.table}_vectors WHERE id = ? AND person = ?", id, person)
+        self.note_leftovers(tx)
+
+    def note_leftovers(self, tx: Transaction) -> None:
+        """Has text that was overwritten cleared from the index and the write-ahead log after the commit."""
+        tx.run("INSERT OR IGNORE INTO leftovers VALUES (?)", f"{self.table}_words")
 
     def holding(
         self, db: Reader, person: int, word: str, limit: int, before: int = 2**_BITS - 1

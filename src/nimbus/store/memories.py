@@ -78,15 +78,39 @@ def update(tx: Transaction, person: int, id: int, **columns: object) -> None:
     tx.run(f"UPDATE memories SET {changes} WHERE id = ? AND person = ?", *columns.values(), id, person)
 
 
-def delete(tx: Transaction, person: int, id: int) -> None:
-    """What it had corrected goes with it, or the fact would outlive the wish to forget it."""
+def delete(tx: Transaction, person: int, id: int, now: float, by_turn: str) -> list[str]:
+    """What it had corrected goes with it, or the fact would outlive the wish to forget it. Returns the texts."""
     get(tx, person, id)
-    tx.run(
+    deleted = tx.all(
         """WITH RECURSIVE chain(id) AS (
                SELECT ?1 UNION SELECT m.id FROM memories m JOIN chain ON m.person = ?2 AND m.superseded_by = chain.id)
-           DELETE FROM memories WHERE id IN chain""",
+           DELETE FROM memories WHERE id IN chain RETURNING content, digest, turn""",
         *(id, person),
     )
+    for _, digest, turn in deleted:
+        tx.insert("forgotten", person=person, digest=digest, stored_in=turn, deleted_in=by_turn, at=now)
+    return [content for content, _, _ in deleted]
+
+
+def is_forgotten_for(db: Reader, person: int, digest: bytes, turn: str) -> bool:
+    """Whether it was deleted lately, and the turn is not a later message of the person's."""
+    sql = """SELECT 1 FROM forgotten f JOIN turns t ON t.id = ?3 WHERE f.person = ?1 AND digest = ?2
+             AND (t.at <= f.at OR json_extract(t.inbound, '$.origin') != 'message')"""
+    return bool(db.value(sql, person, digest, turn))
+
+
+def prune_forgotten(tx: Transaction, before: float) -> None:
+    tx.run("DELETE FROM forgotten WHERE at < ?", before)
+
+
+def unfinished_turns(db: Reader, person: int) -> list[str]:
+    sql = "SELECT id FROM turns WHERE person = ? AND lane = 'model' AND state IN ('open', 'waiting')"
+    return [turn for (turn,) in db.all(sql, person)]
+
+
+def mark_imported(tx: Transaction, person: int, digest: bytes) -> bool:
+    """False if an earlier import had this text."""
+    return bool(tx.run("INSERT OR IGNORE INTO imported VALUES (?, ?)", person, digest))
 
 
 def drop_assumed_lifetimes(tx: Transaction) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from nimbus.core.contract.parse import parse_scratchpad
+from nimbus.core.erasers import quoted
 from nimbus.core.errors import NotFound
 from nimbus.core.memories import Draft, Lifetime, Memory
 from nimbus.core.people import Role
@@ -18,7 +19,7 @@ from nimbus.store.codec import dump
 from nimbus.store.config_file import Config
 from nimbus.store.db import Database, Transaction
 from nimbus.store.episodes import Filter
-from nimbus.store.messages import Kind
+from nimbus.store.messages import Kind, Message
 from nimbus.tools.tool import Caller, tool
 
 FOUND = 8
@@ -107,7 +108,8 @@ class MemoryTools:
     @tool("memory.forget", attended=True)
     async def forget(self, caller: Caller, id: int) -> str:
         """Erase a fact."""
-        await self._db.write(lambda tx: memories.delete(tx, caller.actor.person, id))
+        person, now = caller.actor.person, self._clock.now()
+        await self._db.write(lambda tx: self._recall.forgetting.forget(tx, person, id, now, caller.turn))
         return f"Deleted #{id}."
 
     @tool("memory.pin", attended=True)
@@ -135,12 +137,12 @@ class MemoryTools:
         until = now - before_hours * 3600 if before_hours else anything.until
         wanted = Filter(caller.actor.person, kind or "", since, until, caller.turn)
         rows = await self._recall.history(wanted, text, min(max(limit, 1), MAX_EPISODES))
-        lines = (
-            f"{datetime.fromtimestamp(row.at, self._config.zone):%Y-%m-%d %H:%M} {row.chat} "
-            f"{row.role if row.kind is Kind.MESSAGE else row.kind}: {shorten(one_line(row.text[:2000]), 700)}"
-            for row in rows
-        )
-        return "\n".join(lines) or "Nothing was found."
+        return "\n".join(map(self._line, rows)) or "Nothing was found."
+
+    def _line(self, row: Message) -> str:
+        when = f"{datetime.fromtimestamp(row.at, self._config.zone):%Y-%m-%d %H:%M}"
+        speaker = row.role if row.kind is Kind.MESSAGE else row.kind
+        return quoted(when, row.chat, speaker, shorten(one_line(self._config.secrets.hide(row.text)), 700))
 
     @tool("memory.scratchpad", role=Role.ADMIN)
     async def scratchpad(

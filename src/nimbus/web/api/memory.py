@@ -121,8 +121,9 @@ async def edit(call: Call, id: Id, body: Edit) -> Json:
 
 @route("DELETE", "/api/memories/{id}")
 async def delete(call: Call, id: Id) -> None:
-    """Delete it from the store and the indexes, with the versions that it had corrected."""
-    await call.db.write(lambda tx: memories.delete(tx, call.person, id))
+    """Delete it, the versions that it had corrected, and their copies in indexes, traces and tool results."""
+    forgetting, now = call.assistant.recall.forgetting, call.parts.clock.now()
+    await call.db.write(lambda tx: forgetting.forget(tx, call.person, id, now))
 
 
 @route("GET", "/api/scratchpad")

@@ -1,0 +1,110 @@
+"""Erases a deleted text from the copies that Nimbus made: traces, tool results, notes and summaries.
+
+The conversation itself stays as it was said. So does a call that has yet to run, or it would run with
+other arguments than the model gave.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from nimbus.core.erasers import ChatEraser, Eraser
+from nimbus.core.text import shorten, size
+from nimbus.store import reviews
+from nimbus.store.codec import dump
+from nimbus.store.db import Transaction
+from nimbus.store.indexes import HISTORY
+
+_UNFINISHED = """SELECT id FROM turns WHERE person = ?1 AND state IN ('open', 'waiting')
+                 UNION SELECT 'j' || id FROM jobs WHERE person = ?1 AND ended IS NULL"""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    table: str
+    column: str
+    key: str = "rowid"  # tells one person's rows apart
+    where: str = "true"
+    is_json: bool = False
+
+
+_PLACES = (
+    Place("steps", "data", where=f"(kind != 'Answered' OR run NOT IN ({_UNFINISHED}))", is_json=True),
+    Place("turns", "outcome", is_json=True),
+    Place("turns", "inbound", where=f"source = '{reviews.SOURCE}'", is_json=True),
+    Place("messages", "data", is_json=True),
+    Place("results", "text"),
+    Place("notes", "text"),
+    Place("jobs", "result"),
+    Place("jobs", "spawn", where="ended NOT NULL", is_json=True),
+    Place("approvals", "arguments", where="state IN ('refused', 'expired')", is_json=True),
+    Place("chats", "summary", key="chat"),
+    Place("chats", "running_memory", key="chat"),
+    Place("state", "value", key="key", where="key = 'scratchpad'", is_json=True),
+)
+
+
+def erase(tx: Transaction, person: int, eraser: Eraser) -> None:
+    for place in _PLACES:
+        _erase_in(tx, person, place, eraser)
+    _erase_in_history(tx, person, eraser)
+
+
+def erase_last_rounds(tx: Transaction, person: int, turn: str, eraser: Eraser) -> None:
+    """For a turn that is ending, and whose calls were spared while it ran."""
+    for rowid, data in tx.all("SELECT rowid, data FROM steps WHERE run = ?", turn):
+        tx.run("UPDATE steps SET data = ? WHERE rowid = ?", in_json(data, eraser), rowid)
+    erase(tx, person, eraser)
+
+
+def erase_quotes_of_chat(tx: Transaction, person: int, chat: str) -> None:
+    """What the nightly review and searches of history copied from a chat that is being deleted."""
+    reviews.delete_finished(tx, person)
+    erase(tx, person, ChatEraser(chat))
+    tx.notify(reviews.TOPIC)
+
+
+def in_json(document: str, change: Callable[[str], str]) -> str:
+    """The document with each of its texts changed. Its keys and numbers stay."""
+
+    def changed(value: Any) -> Any:
+        match value:
+            case str():
+                return change(value)
+            case list():
+                return [changed(item) for item in value]
+            case dict():
+                return {key: changed(item) for key, item in value.items()}
+        return value
+
+    return dump(changed(json.loads(document)))
+
+
+def _erase_in(tx: Transaction, person: int, place: Place, eraser: Eraser) -> None:
+    row = f"person = ? AND {place.key} = ?"
+    for key in _marked(tx, person, place, eraser):
+        text = tx.value(f"SELECT {place.column} FROM {place.table} WHERE {row}", person, key)
+        erased = in_json(text, eraser) if place.is_json else eraser(text)
+        tx.run(f"UPDATE {place.table} SET {place.column} = ? WHERE {row}", erased, person, key)
+        HISTORY.note_leftovers(tx)
+
+
+def _erase_in_history(tx: Transaction, person: int, eraser: Eraser) -> None:
+    """A long row is kept twice, whole and clipped."""
+    place = Place("messages", "coalesce(whole, text)", where="kind != 'message'")
+    for id in _marked(tx, person, place, eraser):
+        text, whole = tx.all("SELECT text, whole FROM messages WHERE id = ?", id)[0]
+        if whole is None:
+            text = eraser(text)
+        else:
+            whole = eraser(whole)
+            text = shorten(whole, size(text))
+        tx.run("UPDATE messages SET text = ?, whole = ? WHERE id = ?", text, whole, id)
+        HISTORY.drop(tx, person, id)
+
+
+def _marked(tx: Transaction, person: int, place: Place, eraser: Eraser) -> list[int | str]:
+    sql = f"SELECT {place.key}, {place.column} FROM {place.table} WHERE person = ?1 AND {place.where}"
+    with tx.each(sql, person) as rows:
+        return [key for key, text in rows if text and any(mark in text for mark in eraser.marks)]
