@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable
-from os.path import commonprefix
 from typing import Protocol
 
 from nimbus.core.text import one_line
@@ -60,7 +59,8 @@ def _without(text: str, wording: str) -> str:
     done = 0
     start = text.find(wording[:OPENING])
     while start >= 0:
-        end = start + len(commonprefix([wording, text[start : start + len(wording)]]))
+        found = text[start : start + len(wording)]
+        end = start + next((n for n, letter in enumerate(found) if letter != wording[n]), len(found))
         is_whole = end - start == len(wording) and not _splits_a_number(text, start, end)
         if is_whole or text.startswith("…", end):
             kept += [text[done:start], GONE]

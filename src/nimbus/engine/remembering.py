@@ -1,13 +1,13 @@
 """Memory's part in a turn: what is recalled before it, and what is stored with its reply."""
 
-from contextlib import suppress
 from typing import cast
 
-from nimbus.core.errors import Conflict
+from nimbus.core.errors import Refused
 from nimbus.core.inbound import Inbound
 from nimbus.core.memories import Lifetime
 from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json
+from nimbus.core.turn import MemoryWrite
 from nimbus.engine.hooks import Ending
 from nimbus.engine.parts import Parts
 from nimbus.memory.recall import Recall
@@ -41,7 +41,10 @@ class Remembering:
                 results += [f"For {shorten(one_line(note.text), 80)!r}:", *(lines or ["Nothing was found."])]
         return {
             "scratchpad": scratchpads.get(parts.db.read, person),
-            "recalled": tuple(Recalled(m.content, percent, self._tools.day(m), id=m.id, pinned=m.pinned) for m, percent in found),
+            "recalled": tuple(
+                Recalled(m.content, percent, self._tools.day(m), id=m.id, pinned=m.pinned)
+                for m, percent in found
+            ),
             "memory_results": tuple(results),
         }
 
@@ -51,9 +54,7 @@ class Remembering:
         if turn:
             for fact in turn.mem_write:
                 if fact.content.strip("\0").strip():
-                    ttl = cast(Lifetime, fact.ttl) or None
-                    with suppress(Conflict):  # the person deleted it meanwhile
-                        self._tools.store(tx, caller, fact.content, fact.importance, fact.permanent, ttl)
+                    self._store(tx, caller, fact, ending)
             for query in turn.mem_query:
                 notes.add(tx, person, inbound.chat, query, NoteKind.MEMORY_QUERY)
             if turn.scratchpad:
@@ -62,3 +63,14 @@ class Remembering:
         if self._parts.config.settings.memory.embeddings != "off":
             tx.notify("vectors")
         tx.after_commit(lambda: self._tools.shown.pop((person, inbound.chat), None))
+
+    def _store(self, tx: Transaction, caller: Caller, fact: MemoryWrite, ending: Ending) -> None:
+        ttl = cast(Lifetime, fact.ttl) or None
+        try:
+            id, is_new = self._tools.store(tx, caller, fact.content, fact.importance, fact.permanent, ttl)
+        except Refused as why:
+            ending.did.append(f"Could not remember a fact. {why}")
+            return
+        if is_new:
+            stored = memories.get(tx, caller.actor.person, id)
+            ending.did.append(f"Remembered: {shorten(one_line(stored.content), 120)}")

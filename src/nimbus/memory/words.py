@@ -1,11 +1,10 @@
 """Text cut into searchable words, in any script. SQLite's index only stems what is made here."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-from nimbus.core.text import cap, one_line
+from nimbus.core.text import cap, normalize, one_line
 
 MAX_QUERY_WORDS = 24
 
@@ -37,9 +36,9 @@ def split(text: str) -> list[str]:
     if text.isascii():
         return re.findall(r"[a-z0-9]+", text.lower())
     accents, runs, syllables = _patterns()
-    bare = accents.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = accents.sub("", normalize("NFKD", text).casefold())
     words = []
-    for unspaced, word in runs.findall(unicodedata.normalize("NFC", bare)):
+    for unspaced, word in runs.findall(normalize("NFC", bare)):
         if word:
             words.append(word)
         else:
@@ -63,7 +62,7 @@ def query_words(text: str) -> list[str]:
 
 def normalised(text: str) -> str:
     """Equal for repeats. Inner punctuation and accents count: -5 is not 5, and 1.5 is not 15."""
-    return one_line(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")).rstrip(".!。 ")
+    return one_line(normalize("NFKC", text).casefold().replace("’", "'")).rstrip(".!。 ")
 
 
 def pieces(text: str, limit: int) -> Iterator[str]:

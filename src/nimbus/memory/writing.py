@@ -27,7 +27,7 @@ def remember(
     known = find(tx, person, _checked(draft.content))
     if known is None or known.superseded is not None:
         if draft.turn and memories.is_forgotten_for(tx, person, _digest(draft.content), draft.turn):
-            raise Conflict("The person has just deleted that memory, so it was not stored again.")
+            raise Conflict("That memory was just deleted, so it was not stored again.")
         return _insert(tx, person, draft, now), True
     if not echo:
         importance = min(known.importance + REPEAT_GAIN, 1)

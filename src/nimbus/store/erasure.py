@@ -104,7 +104,7 @@ def _erase_in_history(tx: Transaction, person: int, eraser: Eraser) -> None:
         HISTORY.drop(tx, person, id)
 
 
-def _marked(tx: Transaction, person: int, place: Place, eraser: Eraser) -> list[int | str]:
+def _marked(tx: Transaction, person: int, place: Place, eraser: Eraser) -> list[Any]:
     sql = f"SELECT {place.key}, {place.column} FROM {place.table} WHERE person = ?1 AND {place.where}"
     with tx.each(sql, person) as rows:
         return [key for key, text in rows if text and any(mark in text for mark in eraser.marks)]

@@ -76,7 +76,7 @@ class MemoryTools:
         """Store one fact now."""
         id, new = await self._db.write(lambda tx: self.store(tx, caller, content, importance, permanent, ttl))
         self.shown[caller.actor.person, caller.chat].add(id)
-        return f"Stored as #{id}." if new else f"Already known, as #{id}."
+        return f"Remembered, as #{id}." if new else f"That is known already, as #{id}."
 
     @tool("memory.search", read_only=True, essential=True)
     async def search(self, caller: Caller, query: str) -> str:
@@ -103,14 +103,14 @@ class MemoryTools:
                 tx, person, memories.get(tx, person, known.id), draft, self._clock.now()
             )
         )
-        return f"#{new} replaces #{known.id}."
+        return f"Corrected. It is now #{new}."
 
     @tool("memory.forget", attended=True)
     async def forget(self, caller: Caller, id: int) -> str:
         """Erase a fact."""
         person, now = caller.actor.person, self._clock.now()
         await self._db.write(lambda tx: self._recall.forgetting.forget(tx, person, id, now, caller.turn))
-        return f"Deleted #{id}."
+        return f"Forgot #{id}."
 
     @tool("memory.pin", attended=True)
     async def pin(self, caller: Caller, id: int, action: Literal["pin", "unpin", "delete"] = "pin") -> str:
