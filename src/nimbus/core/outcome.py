@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from nimbus.core.charges import Charge
+from nimbus.core.deeds import Deed
 from nimbus.core.failures import Cause
-from nimbus.core.transcript import Json, Usage
+from nimbus.core.transcript import Json
 
 
 class Status(StrEnum):
@@ -36,13 +38,28 @@ class Spend:
     cached_tokens: int = 0
     output_tokens: int = 0
     dollars: float | None = None  # of the requests whose price is known
+    estimate: float = 0  # a cautious figure for the others
+    unpriced: int = 0  # how many those are
+    guessed: bool = False  # some of the tokens are our own count
 
-    def plus(self, usage: Usage, dollars: float | None) -> "Spend":
+    @property
+    def priced(self) -> bool:
+        """Whether `dollars` is the whole cost."""
+        used_tokens = self.input_tokens or self.output_tokens
+        return not self.unpriced and (self.dollars is not None or not used_tokens)
+
+    def plus(self, charge: Charge) -> "Spend":
+        dollars = self.dollars
+        if charge.dollars is not None:
+            dollars = round((dollars or 0) + charge.dollars, 8)
         return Spend(
-            self.input_tokens + usage.input_tokens,
-            self.cached_tokens + usage.cached_tokens,
-            self.output_tokens + usage.output_tokens,
-            self.dollars if dollars is None else round((self.dollars or 0) + dollars, 8),
+            self.input_tokens + charge.usage.input_tokens,
+            self.cached_tokens + charge.usage.cached_tokens,
+            self.output_tokens + charge.usage.output_tokens,
+            dollars,
+            round(self.estimate + charge.estimate, 8),
+            self.unpriced if charge.priced else self.unpriced + 1,
+            self.guessed or charge.guessed,
         )
 
     def public(self) -> Json:
@@ -51,6 +68,9 @@ class Spend:
             "cached_tokens": self.cached_tokens,
             "output_tokens": self.output_tokens,
             "dollars": self.dollars,
+            "estimate": self.estimate,
+            "priced": self.priced,
+            "guessed": self.guessed,
         }
 
 
@@ -67,6 +87,7 @@ class Outcome:
     tool_calls: int = 0
     usage: Spend = Spend()
     did: tuple[str, ...] = ()  # what the turn's tools and effects did, or failed to do
+    deeds: tuple[Deed, ...] = ()  # the same as data, for the next turn's prompt
 
     @property
     def text(self) -> str:
@@ -74,9 +95,11 @@ class Outcome:
 
     @property
     def served_note(self) -> str:
-        """Empty when the first choice answered."""
+        """Empty when the first choice answered, and when the turn failed: no model wrote that reply."""
         by = self.served_by
-        return f"served by {by.provider} {by.model}" if by and by.fallback else ""
+        if not by or not by.fallback or self.status is Status.FAILED:
+            return ""
+        return f"served by {by.provider} {by.model}"
 
     def public(self) -> Json:
         by = self.served_by
@@ -99,9 +122,11 @@ class Outcome:
 
 
 def served_note(public: Json) -> str:
-    """Of `Outcome.public`. Empty when the first choice answered."""
+    """`Outcome.served_note` in brackets, from `Outcome.public`."""
     by = public["served_by"]
-    return f"(served by {by['provider']} {by['model']})" if by and by["fallback"] else ""
+    if not by or not by["fallback"] or public["status"] == Status.FAILED:
+        return ""
+    return f"(served by {by['provider']} {by['model']})"
 
 
 def shown_text(public: Json) -> str:

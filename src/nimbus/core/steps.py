@@ -5,6 +5,7 @@ They are stored under their class names, so a name or a field may be added but n
 
 from dataclasses import dataclass
 
+from nimbus.core.charges import Charge
 from nimbus.core.failures import Cause
 from nimbus.core.transcript import Prompt, Result, Round, Usage
 
@@ -23,6 +24,7 @@ class Answered:
     round: Round
     seconds: float = 0
     dollars: float | None = None
+    charge: Charge | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,18 @@ class Stumbled:
     usage: Usage | None = None
     dollars: float | None = None
     note: str = ""  # what Nimbus told the model at the end of that request
+    charge: Charge | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Interrupted:
+    """A request that was given up from our side, as by a stop."""
+
+    provider: str
+    model: str
+    partial: str = ""
+    seconds: float = 0
+    charge: Charge | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,4 +96,18 @@ class Remarked:
     text: str
 
 
-Step = Prompted | Answered | Stumbled | GaveUp | Started | Returned | Folded | Noticed | Remarked
+Step = (
+    Prompted | Answered | Stumbled | Interrupted | GaveUp | Started | Returned | Folded | Noticed | Remarked
+)
+
+
+def charge_of(step: Step) -> Charge | None:
+    """What the step's request is counted as. Steps from before there were charges have only a price."""
+    match step:
+        case Answered():
+            return step.charge or Charge(step.round.usage, step.dollars)
+        case Stumbled(usage=Usage() as usage):
+            return step.charge or Charge(usage, step.dollars)
+        case Interrupted():
+            return step.charge
+    return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from nimbus.core.secrets import Secrets
-from nimbus.core.steps import Answered, GaveUp, Prompted, Step, Stumbled
+from nimbus.core.steps import Answered, GaveUp, Interrupted, Prompted, Step, Stumbled
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
 from nimbus.store import steps, usage
@@ -18,7 +18,10 @@ T = TypeVar("T")
 class Journal:
     def __init__(self, parts: Parts, person: int, account: usage.Account, *, kept: bool = True) -> None:
         """One that is not `kept` stores only what was spent."""
-        self._parts, self._person, self._account, self._kept = parts, person, account, kept
+        self._parts = parts
+        self._person = person
+        self._kept = kept
+        self.account = account
         self._unsaved: list[steps.Entry] = []
         self._writes: list[Callable[[Transaction], object]] = []
         self._in_doubt = False  # a commit was cancelled, and may or may not have happened
@@ -64,7 +67,7 @@ class Journal:
         def together(tx: Transaction) -> T:
             tx.after_commit(forget)
             if self._kept:
-                steps.append(tx, self._person, self._account.run, entries)
+                steps.append(tx, self._person, self.account.run, entries)
             for at, step in entries:
                 self._bill(tx, step, at)
             for write in writes:
@@ -85,10 +88,10 @@ class Journal:
 
     def _bill(self, tx: Transaction, step: Step, at: float) -> None:
         match step:
-            case Answered(round_, _, dollars):
-                usage.add(tx, self._account, round_.provider, round_.model, round_.usage, dollars, at)
-            case Stumbled() if step.usage:
-                usage.add(tx, self._account, step.provider, step.model, step.usage, step.dollars, at)
+            case Answered(round_, _, dollars, None):
+                usage.add(tx, self.account, round_.provider, round_.model, round_.usage, dollars, at)
+            case Stumbled(charge=None) if step.usage:
+                usage.add(tx, self.account, step.provider, step.model, step.usage, step.dollars, at)
 
 
 def _without_secrets(step: Step, secrets: Secrets) -> Step:
@@ -108,6 +111,8 @@ def _without_secrets(step: Step, secrets: Secrets) -> Step:
             )
         case Stumbled():
             return replace(step, message=hide(step.message), partial=hide(step.partial))
+        case Interrupted():
+            return replace(step, partial=hide(step.partial))
         case GaveUp():
             return replace(step, message=hide(step.message))
     return step

@@ -3,7 +3,19 @@
 from dataclasses import dataclass, field, replace
 
 from nimbus.core.outcome import HostError, Outcome, ServedBy, Spend, Status
-from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Returned, Started, Step, Stumbled
+from nimbus.core.steps import (
+    Answered,
+    Folded,
+    GaveUp,
+    Interrupted,
+    Noticed,
+    Prompted,
+    Returned,
+    Started,
+    Step,
+    Stumbled,
+    charge_of,
+)
 from nimbus.core.transcript import FINISH, Call, Prompt, Result, Round, Transcript
 from nimbus.prompt.rounds import fold_rounds
 
@@ -22,18 +34,21 @@ class Progress:
     seconds: float = 0
 
     def take(self, step: Step) -> None:
+        if charge := charge_of(step):
+            self.spend = self.spend.plus(charge)
         match step:
             case Prompted():
                 self.prompted, self.rewritten = step, bool(self.rounds)
-            case Answered(round_, seconds, dollars):
+            case Answered(round_, seconds):
                 self.rounds, self.shown = (*self.rounds, round_), (*self.shown, round_)
-                fallback = bool(self.prompted and self.prompted.fallback)
-                self.served_by = ServedBy(round_.provider, round_.model, fallback)
-                self.spend = self.spend.plus(round_.usage, dollars)
+                self._served(round_.provider, round_.model)
                 self.seconds += seconds
             case Stumbled():
-                self.spend = self.spend.plus(step.usage, step.dollars) if step.usage else self.spend
                 self.seconds += step.seconds
+            case Interrupted(provider, model, partial, seconds):
+                if partial:
+                    self._served(provider, model)
+                self.seconds += seconds
             case GaveUp(provider, model, cause, message):
                 self.errors += (HostError(provider, model, cause, message),)
             case Started(call_id):
@@ -46,6 +61,9 @@ class Progress:
                 self.shown, self.rewritten = fold_rounds(self.shown, room), True
             case Noticed(text):
                 self.notices += (text,)
+
+    def _served(self, provider: str, model: str) -> None:
+        self.served_by = ServedBy(provider, model, bool(self.prompted and self.prompted.fallback))
 
     @property
     def prompt(self) -> Prompt:

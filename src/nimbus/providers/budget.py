@@ -1,63 +1,193 @@
-"""Monthly limits on tokens and dollars. Months are in UTC, as providers bill them."""
+"""The gate that every billed request passes: it keeps the monthly limits, and counts what was spent.
 
+Months are in UTC, as providers bill them.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from nimbus.core.charges import Charge, money
 from nimbus.core.errors import TooMany
 from nimbus.core.hosts import Host
-from nimbus.core.people import Actor
 from nimbus.core.ports import Clock
 from nimbus.core.transcript import Usage
-from nimbus.providers.prices import price
+from nimbus.providers import prices
 from nimbus.store import people, usage
 from nimbus.store.config_file import Config
-from nimbus.store.db import Database
+from nimbus.store.db import Database, Transaction
+from nimbus.store.usage import Account
+
+WAIT_SECONDS = 60  # for requests in flight that may use up the rest of a limit
+HELD = (
+    "is nearly spent, and requests that are still running may use the rest. Try again when they have ended."
+)
+log = logging.getLogger(__name__)
+
+
+class PersonOverLimit(TooMany):
+    """No other provider can help."""
+
+
+class ProviderOverBudget(TooMany):
+    """Another provider may take over."""
+
+
+class Bill:
+    """One request, from its admission until its row is stored."""
+
+    def __init__(self, account: Account, host: Host, expected: Callable[[], Charge]) -> None:
+        self.account = account
+        self.host = host
+        self._expected = expected
+        self.charge: Charge | None = None  # what it is counted as when it ends; None if it was not billed
+
+    @cached_property
+    def expected(self) -> Charge:
+        return self._expected()
+
+
+@dataclass(frozen=True, slots=True)
+class _Limit:
+    tokens: int | None
+    dollars: float | None
+    spent: usage.Total
+
+    def reached(self, running: list[Bill]) -> str:
+        """The figure that is used up, counting these requests too, or nothing."""
+        charges = [bill.charge or bill.expected for bill in running]
+        if self.tokens is not None and self.spent.tokens + sum(c.tokens for c in charges) >= self.tokens:
+            return f"{self.tokens:,} tokens"
+        dollars = self.spent.counted_dollars + sum(c.counted_dollars for c in charges)
+        if self.dollars is not None and dollars >= self.dollars:
+            return money(self.dollars)
+        return ""
+
+    @property
+    def caveat(self) -> str:
+        if self.dollars is None or not self.spent.estimate or self.spent.counted_dollars < self.dollars:
+            return ""
+        return f" That counts an estimated {money(self.spent.estimate)} for requests with no known price."
 
 
 class Budgets:
     def __init__(self, config: Config, db: Database, clock: Clock) -> None:
-        self._config, self._db, self._clock = config, db, clock
+        self._config = config
+        self._db = db
+        self._clock = clock
+        self._running: list[Bill] = []
+        self._one_ended = asyncio.Event()
+        self._writes: set[asyncio.Task[None]] = set()
 
     def of_provider(self, provider: str) -> str:
         """Why it may not be used, or nothing."""
-        section = self._config.settings.providers.get(provider)
-        if not section or (section.monthly_tokens is None and section.monthly_dollars is None):
-            return ""
-        spent = usage.this_month(self._db.read, self._clock.now(), provider=provider)
-        reached = _reached(spent, section.monthly_tokens, section.monthly_dollars)
-        return reached and f"Its monthly budget of {reached} is spent."
-
-    def blind_spot(self, host: Host) -> str:
-        """Why the owner's only limit on this provider will never be reached, or nothing."""
-        section = self._config.settings.providers.get(host.provider)
-        only_dollars = section and section.monthly_dollars is not None and section.monthly_tokens is None
-        if not only_dollars or price(host, Usage()) is not None:
-            return ""
-        return f"{host} has no known price, so only providers.{host.provider}.monthly_tokens can limit it."
+        limit = self._provider_limit(provider)
+        if limit and (figure := limit.reached([])):
+            return f"Its monthly budget of {figure} is spent.{limit.caveat}"
+        return ""
 
     def of_person(self, person: int) -> str:
+        """Why nothing more may be spent for this person, or nothing."""
+        limit = self._person_limit(person)
+        if limit and (figure := limit.reached([])):
+            return f"Your monthly limit of {figure} is spent.{limit.caveat} An admin can raise it."
+        return ""
+
+    def blind_spot(self, host: Host) -> str:
+        return ""
+
+    def is_free(self, host: Host) -> bool:
+        return prices.is_free(host)
+
+    def charge(self, host: Host, spent: Usage, *, guessed: bool = False) -> Charge:
+        return prices.charge(host, spent, guessed=guessed)
+
+    @asynccontextmanager
+    async def admit(
+        self, account: Account, host: Host, expected: Callable[[], Charge]
+    ) -> AsyncIterator[Bill]:
+        """Lets one request through, and stores the bill's `charge` however the block ends.
+
+        Meanwhile `expected` counts against the limits, so that requests at once cannot all use the same rest.
+        Raises `PersonOverLimit` or `ProviderOverBudget`.
+        """
+        await self._wait_for_room(account.person, host.provider)
+        async with self.resume(account, host, expected) as bill:
+            yield bill
+
+    @asynccontextmanager
+    async def resume(
+        self, account: Account, host: Host, expected: Callable[[], Charge]
+    ) -> AsyncIterator[Bill]:
+        """`admit`, for work that a provider has already begun: it is counted, but cannot be refused."""
+        bill = Bill(account, host, expected)
+        self._running.append(bill)
+        try:
+            yield bill
+        finally:
+            if bill.charge is None:
+                self._end(bill)
+            else:
+                # A task of its own, so that neither a stop nor a deleted chat can lose the row.
+                write = asyncio.create_task(self._store(bill, bill.charge))
+                self._writes.add(write)
+                write.add_done_callback(self._writes.discard)
+                await asyncio.sleep(0)  # it is now queued before whatever the caller writes next
+
+    async def _wait_for_room(self, person: int, provider: str) -> None:
+        deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
+        while refusal := self._held_up(person, provider):
+            if asyncio.get_running_loop().time() >= deadline:
+                raise refusal
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(deadline):
+                    await self._one_ended.wait()
+
+    def _held_up(self, person: int, provider: str) -> TooMany | None:
+        """Raises if a limit is spent. Returns the refusal that would follow from the requests in flight."""
+        personal, shared = self._person_limit(person), self._provider_limit(provider)
+        if personal and personal.reached([]):
+            raise PersonOverLimit(self.of_person(person))
+        if shared and shared.reached([]):
+            raise ProviderOverBudget(self.of_provider(provider))
+        if personal and (
+            figure := personal.reached([b for b in self._running if b.account.person == person])
+        ):
+            return PersonOverLimit(f"Your monthly limit of {figure} {HELD}")
+        if shared and (figure := shared.reached([b for b in self._running if b.host.provider == provider])):
+            return ProviderOverBudget(f"Its monthly budget of {figure} {HELD}")
+        return None
+
+    def _provider_limit(self, provider: str) -> _Limit | None:
+        section = self._config.settings.providers.get(provider)
+        if not section or (section.monthly_tokens is None and section.monthly_dollars is None):
+            return None
+        spent = usage.this_month(self._db.read, self._clock.now(), provider=provider)
+        return _Limit(section.monthly_tokens, section.monthly_dollars, spent)
+
+    def _person_limit(self, person: int) -> _Limit | None:
         tokens, dollars = people.limits(self._db.read, person)
         if tokens is None and dollars is None:
-            return ""
-        reached = _reached(usage.this_month(self._db.read, self._clock.now(), person=person), tokens, dollars)
-        return reached and f"Your monthly limit of {reached} is spent. An admin can raise it."
+            return None
+        return _Limit(tokens, dollars, usage.this_month(self._db.read, self._clock.now(), person=person))
 
-    async def check(self, actor: Actor, host: Host) -> None:
-        if why := self.of_person(actor.speaker):
-            raise TooMany(why)
-        if why := self.of_provider(host.provider):
-            raise TooMany(f"{host.provider}: {why}")
+    async def _store(self, bill: Bill, charge: Charge) -> None:
+        host, now = bill.host, self._clock.now()
 
-    async def record(self, actor: Actor, host: Host, spent: Usage, source: str = "speech") -> None:
-        """For requests outside a run's journal."""
-        account, dollars, now = (
-            usage.Account(actor.speaker, source=source),
-            price(host, spent),
-            self._clock.now(),
-        )
-        await self._db.write(
-            lambda tx: usage.add(tx, account, host.provider, host.model, spent, dollars, now)
-        )
+        def add(tx: Transaction) -> None:
+            usage.add_charge(tx, bill.account, host.provider, host.model, charge, now)
 
+        try:
+            await self._db.insist(add)
+        except Exception:
+            log.exception("A request to %s could not be counted", host)
+        finally:
+            self._end(bill)
 
-def _reached(spent: usage.Total, tokens: int | None, dollars: float | None) -> str:
-    if tokens is not None and spent.tokens >= tokens:
-        return f"{tokens:,} tokens"
-    return f"${dollars:,.2f}" if dollars is not None and spent.dollars >= dollars else ""
+    def _end(self, bill: Bill) -> None:
+        self._running.remove(bill)
+        self._one_ended.set()
+        self._one_ended = asyncio.Event()

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 
+from nimbus.core.charges import Charge
 from nimbus.core.errors import Unavailable
 from nimbus.core.failures import Failure
 from nimbus.core.hosts import Host
@@ -10,9 +11,15 @@ from nimbus.core.people import OWNER, Actor
 from nimbus.core.transcript import Json, Usage
 from nimbus.providers.budget import Budgets
 from nimbus.providers.hosts import route
+from nimbus.providers.metering import flat_rate, tokens_in
 from nimbus.providers.router import Router
 from nimbus.providers.transport import Transport
+from nimbus.store.usage import Account
 from nimbus.wire.documents import count
+
+# Cautious prices, in dollars.
+AN_IMAGE = Charge(Usage(output_tokens=4000), estimate=0.25, guessed=True)
+AN_EMBEDDED_TOKEN = 0.2 / 1e6
 
 
 class Media:
@@ -22,26 +29,28 @@ class Media:
     async def draw(self, actor: Actor, prompt: str) -> bytes:
         if not (hosts := self.router.specialists("image")):
             raise Unavailable("No provider that makes images is set up.")
-        answer = await self.post(actor, hosts[0], "/images/generations", {"prompt": prompt}, "image", 180)
+        account = Account(actor.speaker, source="image")
+        answer = await self.post(account, hosts[0], "/images/generations", {"prompt": prompt}, AN_IMAGE, 180)
         try:
             return base64.b64decode(answer["data"][0]["b64_json"])
         except (LookupError, TypeError, ValueError):
             raise Unavailable(f"{hosts[0].provider} did not answer with an image.") from None
 
     async def post(
-        self, actor: Actor, host: Host, path: str, body: Json, source: str, seconds: float
+        self, account: Account, host: Host, path: str, body: Json, guess: Charge, seconds: float
     ) -> Json:
-        await self._budgets.check(actor, host)
+        """`guess` is what it counts as where the provider gives no tokens, or they have no known price."""
         url, model = route(host, path)
-        try:
-            answer: Json = await self._transport.call(
-                host, "POST", url, {"model": model, **body}, seconds=seconds
-            )
-        except Failure as failure:
-            raise Unavailable(f"{host.provider}: {failure}") from None
-        sent = count(answer, "usage", "input_tokens") or count(answer, "usage", "prompt_tokens")
-        spent = Usage(sent, output_tokens=count(answer, "usage", "output_tokens"))
-        await self._budgets.record(actor, host, spent, source)
+        async with flat_rate(self._budgets, account, host, guess) as meter:
+            try:
+                answer: Json = await self._transport.call(
+                    host, "POST", url, {"model": model, **body}, seconds=seconds
+                )
+            except Failure as failure:
+                meter.failed(failure)
+                raise Unavailable(f"{host.provider}: {failure}") from None
+            sent = count(answer, "usage", "input_tokens") or count(answer, "usage", "prompt_tokens")
+            meter.answered(Usage(sent, output_tokens=count(answer, "usage", "output_tokens")))
         return answer
 
 
@@ -59,8 +68,11 @@ class HostedEmbedder:
         self._host()
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        tokens = tokens_in("".join(texts))
+        guess = Charge(Usage(tokens), estimate=tokens * AN_EMBEDDED_TOKEN, guessed=True)
+        account = Account(OWNER.person, source="embedding")  # the index serves the whole household
         answer = await self._media.post(
-            OWNER, self._host(), "/embeddings", {"input": list(texts)}, "embedding", 30
+            account, self._host(), "/embeddings", {"input": list(texts)}, guess, 30
         )
         try:
             rows = sorted(answer["data"], key=lambda row: row.get("index", 0))

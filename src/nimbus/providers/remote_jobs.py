@@ -7,11 +7,12 @@ from urllib.parse import quote
 from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.people import OWNER
-from nimbus.core.transcript import Json, Round
+from nimbus.core.transcript import Json, Round, Usage
 from nimbus.providers.transport import Transport
 from nimbus.store import state
 from nimbus.store.db import Database
 from nimbus.wire import dialects, managed
+from nimbus.wire.documents import count
 from nimbus.wire.exchange import Request
 
 MAX_PAGES = 200
@@ -26,11 +27,12 @@ class Remote(Protocol):
     async def poll(self, request: Request, id: str) -> Round | None:
         """None while it works."""
 
-    async def release(self, host: Host, id: str, *, unfinished: bool) -> None: ...
+    async def release(self, host: Host, id: str, *, unfinished: bool) -> Usage | None:
+        """Returns what an unfinished job had used, where the provider says."""
 
 
 def remote_for(host: Host, transport: Transport, db: Database) -> Remote | None:
-    if host.self_hosted:
+    if host.self_hosted or host.provider not in ("openai", "anthropic"):  # others copy only the wire
         return None
     if host.dialect is Dialect.RESPONSES:
         return BackgroundResponses(transport)
@@ -47,7 +49,7 @@ class BackgroundResponses:
         return _id_in(await self._transport.call(request.host, "POST", rendered.url, body))
 
     async def poll(self, request: Request, id: str) -> Round | None:
-        document = await self._transport.call(request.host, "GET", f"{request.host.url}/responses/{id}")
+        document = await self._transport.call(request.host, "GET", request.host.address(f"/responses/{id}"))
         match document:
             case {"status": "queued" | "in_progress"}:
                 return None
@@ -59,9 +61,14 @@ class BackgroundResponses:
             failure.code = ENDED
             raise
 
-    async def release(self, host: Host, id: str, *, unfinished: bool) -> None:
-        if unfinished:
-            await self._transport.call(host, "POST", f"{host.url}/responses/{id}/cancel")
+    async def release(self, host: Host, id: str, *, unfinished: bool) -> Usage | None:
+        if not unfinished:
+            return None
+        document = await self._transport.call(host, "POST", host.address(f"/responses/{id}/cancel"))
+        used = Usage(
+            count(document, "usage", "input_tokens"), output_tokens=count(document, "usage", "output_tokens")
+        )
+        return used if used.input_tokens else None
 
 
 class ManagedAgents:
@@ -103,10 +110,13 @@ class ManagedAgents:
             raise
         return None if text is None else Round(host.provider, host.model, text, usage=managed.usage(events))
 
-    async def release(self, host: Host, id: str, *, unfinished: bool) -> None:
+    async def release(self, host: Host, id: str, *, unfinished: bool) -> Usage | None:
+        used = Usage()
         if unfinished:
             await self._call(host, "POST", f"sessions/{id}/events", managed.INTERRUPT)
+            used = managed.usage(await self._events(host, id))
         await self._call(host, "DELETE", f"sessions/{id}")
+        return used if used.input_tokens else None
 
     async def _kept(self, host: Host, kind: str, body: Json, afresh: bool) -> str:
         key = f"managed {sha256(repr((host.url, host.key, body)).encode()).hexdigest()[:16]}"
@@ -131,7 +141,7 @@ class ManagedAgents:
     async def _call(
         self, host: Host, method: str, path: str, body: Json | None = None, query: str = ""
     ) -> Any:
-        url = f"{host.url}/{path}?beta=true{query}"
+        url = host.address(f"/{path}", f"beta=true{query}")
         return await self._transport.call(host, method, url, body, headers=managed.HEADERS)
 
 

@@ -7,16 +7,24 @@ from typing import Any
 
 import httpx2
 
+from nimbus.core.charges import Charge
 from nimbus.core.errors import Unavailable
+from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Host
 from nimbus.core.text import whole
 from nimbus.core.transcript import Json, Usage
 from nimbus.providers.hosts import route
+from nimbus.providers.metering import tokens_in
 from nimbus.providers.speech.audio import OGG, WAV, Audio
 from nimbus.wire.dialects import auth_headers
 from nimbus.wire.errors import classify
 
 SECONDS = 120
+BYTES_A_SECOND = 3000  # of a voice note; other recordings take more, so their length is guessed too high
+TOKENS_A_SECOND = 10
+# Cautious prices, in dollars.
+A_SECOND_HEARD = 0.006 / 60
+A_CHARACTER_SAID = 30 / 1e6
 _ACCEPTED_SUFFIX = {".oga": ".ogg", ".opus": ".ogg", "": ".ogg"}
 _MEDIA_TYPES = {b"OggS": OGG, b"RIFF": WAV}
 
@@ -39,6 +47,16 @@ DEFAULTS = {
 
 def defaults(provider: str) -> Defaults:
     return DEFAULTS.get(provider, Defaults())
+
+
+def cost_of_hearing(recording: bytes) -> Charge:
+    """A guess. Providers bill by the minute, and only decoding would give the true length."""
+    seconds = 1 + len(recording) / BYTES_A_SECOND
+    return Charge(Usage(int(seconds * TOKENS_A_SECOND)), estimate=seconds * A_SECOND_HEARD, guessed=True)
+
+
+def cost_of_saying(text: str) -> Charge:
+    return Charge(Usage(tokens_in(text)), estimate=len(text) * A_CHARACTER_SAID, guessed=True)
 
 
 async def transcribe(
@@ -79,11 +97,12 @@ async def _post(client: httpx2.AsyncClient, host: Host, url: str, **body: Any) -
     timeout = httpx2.Timeout(SECONDS, connect=host.timeouts.connect)
     try:
         response = await client.post(url, headers=auth_headers(host), timeout=timeout, **body)
+    except httpx2.ReadTimeout:
+        raise Failure(Cause.TIMEOUT, f"No answer within {SECONDS} s.") from None
     except httpx2.HTTPError as error:
-        raise Unavailable(f"{host.provider} could not be reached ({type(error).__name__}).") from error
+        raise Failure(Cause.NETWORK, f"It could not be reached ({type(error).__name__}).") from error
     if not response.is_success:
-        message = classify(response.status_code, response.content, response.headers).message
-        raise Unavailable(f"{host.provider}: {message.replace(host.key, '…') if host.key else message}")
+        raise classify(response.status_code, response.content, response.headers, [host.key])
     return response
 
 

@@ -1,33 +1,31 @@
 """Chooses who listens and who speaks, and goes on to the next when one fails."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import httpx2
 
+from nimbus.core.charges import Charge
 from nimbus.core.errors import Refused, TooLarge, Unavailable
+from nimbus.core.failures import Failure
 from nimbus.core.hosts import Host
 from nimbus.core.people import OWNER, Actor
 from nimbus.core.settings.voice import VoiceSettings
-from nimbus.core.transcript import Usage
+from nimbus.providers.budget import Budgets
+from nimbus.providers.metering import FlatRate, flat_rate
 from nimbus.providers.speech import audio, hosted, programs, whisper
 from nimbus.providers.speech.audio import Audio
 from nimbus.providers.speech.wording import to_be_said
+from nimbus.store.usage import Account
 
 T = TypeVar("T")
 
 CANNOT_HEAR = "Speech to text is not set up. Add an OpenAI or Mistral key, or run: pip install '.[voice]'"
 CANNOT_SPEAK = "Text to speech is not set up. Add an OpenAI or Mistral key, or install Piper or espeak-ng."
-
-
-class Meter(Protocol):
-    async def check(self, actor: Actor, host: Host) -> None:
-        """Raises `Refused` when a budget is spent."""
-
-    async def record(self, actor: Actor, host: Host, usage: Usage) -> None: ...
 
 
 class Speech:
@@ -38,10 +36,12 @@ class Speech:
         settings: VoiceSettings,
         hosts: Sequence[Host],
         client: Callable[[], httpx2.AsyncClient],
-        meter: Meter,
+        budgets: Budgets,
         models_folder: Path,
     ) -> None:
-        self._settings, self._client, self._meter = settings, client, meter
+        self._settings = settings
+        self._client = client
+        self._budgets = budgets
         self._whisper = whisper.Whisper(models_folder)
         self._hosts = {host.provider: host for host in hosts if host.provider != "local"}
         found = {"piper": programs.find(settings.piper_command), "espeak": programs.find("espeak-ng")}
@@ -88,9 +88,10 @@ class Speech:
         if listener == "local":
             return await self._whisper.transcribe(recording, model, self._settings.language)
         host = replace(self._hosts[listener], model=model or hosted.defaults(listener).stt_model)
-        await self._meter.check(actor, host)
-        text, usage = await hosted.transcribe(self._client(), host, recording, name, self._settings.language)
-        await self._meter.record(actor, host, usage)
+        language = self._settings.language
+        async with self._paid(actor, host, hosted.cost_of_hearing(recording)) as meter:
+            text, usage = await hosted.transcribe(self._client(), host, recording, name, language)
+            meter.answered(usage)
         return text
 
     async def _say(self, speaker: str, words: str, actor: Actor) -> Audio:
@@ -103,8 +104,17 @@ class Speech:
             return await asyncio.to_thread(audio.compressed, wav)
         usual = hosted.defaults(speaker)
         host = replace(self._hosts[speaker], model=settings.tts_model or usual.tts_model)
-        await self._meter.check(actor, host)
-        return await hosted.speak(self._client(), host, words, settings.tts_voice or usual.voice)
+        async with self._paid(actor, host, hosted.cost_of_saying(words)):
+            return await hosted.speak(self._client(), host, words, settings.tts_voice or usual.voice)
+
+    @asynccontextmanager
+    async def _paid(self, actor: Actor, host: Host, guess: Charge) -> AsyncIterator[FlatRate]:
+        async with flat_rate(self._budgets, Account(actor.speaker, source="speech"), host, guess) as meter:
+            try:
+                yield meter
+            except Failure as failure:
+                meter.failed(failure)
+                raise Unavailable(f"{host.provider}: {failure}") from None
 
 
 async def _first(engines: Sequence[str], attempt: Callable[[str], Awaitable[T]]) -> T:

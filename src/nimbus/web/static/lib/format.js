@@ -42,6 +42,25 @@ export function dollars(sum) {
   return `$${sum.toFixed(sum > 0 && sum < 0.1 ? 4 : 2)}`;
 }
 
+/** @typedef {{ dollars: number | null, estimate?: number, priced?: boolean }} Total */
+
+/** What a total cost. It says so if a part has no known price. @param {Total} total */
+export function cost({ dollars: known, estimate, priced }) {
+  if (priced) return dollars(known ?? 0);
+  if (known && estimate) return `${dollars(known)} + est. ${dollars(estimate)}`;
+  if (estimate) return `est. ${dollars(estimate)}`;
+  return known ? `at least ${dollars(known)}` : "no price";
+}
+
+/** What a total counts against a dollar limit. @param {Total} total */
+export const countedDollars = (total) => (total.dollars ?? 0) + (total.estimate ?? 0);
+
+/** 12.3K tokens @param {{ input_tokens: number, output_tokens: number, guessed?: boolean }} usage */
+export function tokens(usage) {
+  const counted = `${compact(usage.input_tokens + usage.output_tokens)} tokens`;
+  return usage.guessed ? `about ${counted}` : counted;
+}
+
 /** @param {number} seconds */
 export function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
@@ -77,9 +96,50 @@ export function daysAgo(moment) {
 
 /** JSON, laid out to be read. Text that is not JSON stays as it is. @param {unknown} value */
 export function pretty(value) {
+  if (typeof value !== "string") return JSON.stringify(value, null, 2);
   try {
-    return JSON.stringify(typeof value === "string" ? JSON.parse(value) : value, null, 2);
+    JSON.parse(value);
   } catch {
-    return String(value);
+    return value;
   }
+  return indented(value);
+}
+
+const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
+const DEEPEST_INDENT = 20;
+
+/** Changes only the spaces between tokens, so every number and key stays as written. @param {string} json */
+function indented(json) {
+  let depth = 0;
+  const newLine = () => `\n${"  ".repeat(Math.min(depth, DEEPEST_INDENT))}`;
+  const laidOut = (json.match(JSON_TOKEN) ?? []).map((token) => {
+    if (token === "{" || token === "[") {
+      depth += 1;
+      return token + newLine();
+    }
+    if (token === "}" || token === "]") {
+      depth -= 1;
+      return newLine() + token;
+    }
+    if (token === ",") return token + newLine();
+    return token === ":" ? ": " : token;
+  });
+  return laidOut.join("");
+}
+
+/** An object's texts, numbers and flags, each as it was written. It throws if it is not JSON. @param {string} json */
+export function plainValues(json) {
+  JSON.parse(json);
+  const values = [];
+  let depth = 0;
+  let previous = "";
+  for (const token of json.match(JSON_TOKEN) ?? []) {
+    if (token === "{" || token === "[") depth += 1;
+    else if (token === "}" || token === "]") depth -= 1;
+    else if (depth === 1 && previous === ":" && !/^[{[n]/.test(token)) {
+      values.push(token.startsWith('"') ? JSON.parse(token) : token);
+    }
+    previous = token;
+  }
+  return values;
 }
