@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nimbus.core.errors import Refused
-from nimbus.core.schedule import Schedule, leading_time, moment_of
+from nimbus.core.moments import moment_of
+from nimbus.core.schedule import Schedule
 
 PARIS = ZoneInfo("Europe/Paris")
 
@@ -44,7 +44,7 @@ def test_a_restart_in_the_repeated_hour_does_not_fire_again():
 
 @pytest.mark.parametrize("start", ["2027-03-28 01:30", "2027-10-31 01:30"])
 def test_a_delay_is_real_seconds_across_a_clock_change(start):
-    assert leading_time("2h tea", paris(start), PARIS) == (paris(start) + 7200, "tea")
+    assert moment_of("2h", paris(start), PARIS) == paris(start) + 7200
     assert Schedule(kind="interval", every_seconds=7200).after(paris(start), PARIS) == paris(start) + 7200
 
 
@@ -87,43 +87,6 @@ def test_firings_in_a_day_are_counted_no_further_than_asked():
 def test_a_schedule_that_makes_no_sense_says_why(fields, why):
     with pytest.raises(ValueError, match=why):
         Schedule(**fields)
-
-
-@pytest.mark.parametrize(
-    ("typed", "seconds"),
-    [("45s", 45), ("30m", 1800), ("30 MIN", 1800), ("in 5 minutes", 300), ("1.5h", 5400), ("1h30m", 5400),
-     ("1h 30m,", 5400), ("1 hour and 30 mins", 5400), ("2 hrs", 7200), ("1 day", 86_400), ("2 weeks", 1_209_600)],
-)  # fmt: skip
-def test_a_delay_is_read_as_people_type_it(typed, seconds):
-    assert leading_time(f"{typed} 2 dogs to walk", NOW, PARIS) == (NOW + seconds, "2 dogs to walk")
-
-
-@pytest.mark.parametrize(
-    ("typed", "when"),
-    [("14:30", "15 14:30"), ("at 14.30", "15 14:30"), ("9am", "15 09:00"), ("8:00", "16 08:00"),
-     ("12am", "16 00:00"), ("12 PM", "15 12:00"), ("9:30 p.m.", "15 21:30"), ("9:30 pm,", "15 21:30"),
-     ("9:30\u202fPM", "15 21:30"), ("tomorrow at 9am", "16 09:00"), ("14:30 tomorrow", "16 14:30")],
-)  # fmt: skip
-def test_a_clock_time_is_read_as_people_type_it(typed, when):
-    assert leading_time(f"{typed} amble", NOW, PARIS) == (paris(f"2027-01-{when}"), "amble")
-
-
-def test_tomorrow_may_also_begin_the_text():
-    assert leading_time("18:00 tomorrow is bin day", NOW, PARIS) == (NOW + 36_000, "tomorrow is bin day")
-
-
-@pytest.mark.parametrize(
-    "typed", ["", "soon", "5", "0m", "-5m", "25:00", "9:60", "13pm", "9999d", "5 May", "5 Dr Lee", "2 months"]
-)
-def test_what_is_no_time_is_refused_rather_than_guessed(typed):
-    with pytest.raises(Refused):
-        leading_time(f"{typed} tea", NOW, PARIS)
-
-
-@pytest.mark.parametrize("typed", ["2020-01-01T00:00", "9999-12-31T23:59", "0001-01-01", "14:30 sharp"])
-def test_a_moment_must_lie_ahead_and_stand_alone(typed):
-    with pytest.raises(Refused):
-        moment_of(typed, NOW, PARIS)
 
 
 @given(

@@ -122,6 +122,23 @@ def test_a_reminder_needs_no_provider(rig):
     assert wait_for(lambda: nimbus.replies("soup"), "the reminder") == ["Reminder: stir the soup"]
 
 
+def test_the_model_sets_reminders_and_routines_in_the_persons_words(rig):
+    nimbus = rig.start("openai", assistant={"timezone": "Asia/Tokyo"})
+
+    def call(tool, **arguments):
+        return run_tool(nimbus, rig["openai"], tool, arguments)
+
+    assert "08:00." in call("reminder.set", when="tomorrow at 8am", text="bins")
+    assert "loop.create" in call("reminder.set", when="every day at 8am", text="pills")
+    assert "reminder.set" in call("loop.create", name="", prompt="news", schedule="Friday 17:00")
+    assert "mon, thu at 18:00" in call("loop.create", name="", prompt="news", schedule="Mon and Thu at 6pm")
+    listed = call("loop.list")
+    assert "[1] bins (reminder; next " in listed
+    assert "[2] news (routine; mon, thu at 18:00; waiting)" in listed
+    call("reminder.set", when="in a second", text="stir the soup")
+    wait_for(lambda: nimbus.replies("Reminder: stir the soup"), "the reminder")
+
+
 def test_a_webhook_has_its_own_secret_and_rate_and_its_payload_is_outside_text(rig):
     nimbus = rig.start("openai")
     create(nimbus, schedule={"kind": "webhook"})

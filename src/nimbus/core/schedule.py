@@ -1,26 +1,22 @@
 """When a routine is due. Calendar times are the owner's; intervals are real seconds."""
 
 import re
-from datetime import datetime, time, timedelta, tzinfo
-from typing import Literal, Self
+from datetime import datetime, time, tzinfo
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from nimbus.core.errors import Refused
+from nimbus.core.moments import LONGEST_SECONDS, moment_of
 
 SHORTEST_SECONDS = 300
-LONGEST_SECONDS = 10 * 366 * 86_400
 DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_FLAGS = re.IGNORECASE | re.ASCII
-_GAP = r"[ \xa0\u202f]*+"  # phones put a no-break space before PM
-_END = r"[,:]?(?!\S)"
-_UNIT = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?"
-_SPAN = rf"(\d{{1,9}}(?:\.\d{{1,3}})?){_GAP}({_UNIT})"
-_DELAY = re.compile(rf"(?:in\s+)?({_SPAN}(?:(?: and)? ?{_SPAN}){{0,4}}){_END}", _FLAGS)
-_TIME = rf"(?:at\s+)?(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::00)?)?(?:{_GAP}(?P<half>[ap])\.?m\.?)?"
-_CLOCK = re.compile(_TIME, _FLAGS)
-_DAY_AND_CLOCK = re.compile(rf"(?P<before>tomorrow\s+)?{_TIME}(?P<after> tomorrow(?! is\b))?{_END}", _FLAGS)
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+# The field `at` is for programs, so 3:30 is on a 24-hour clock.
+_CLOCK = re.compile(
+    r"(?:at\s+)?(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::00)?)?(?:[ \xa0\u202f]*+(?P<half>[ap])\.?m\.?)?",
+    re.IGNORECASE | re.ASCII,
+)
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -42,7 +38,7 @@ class Schedule(BaseModel):
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.kind == "interval" and (self.every_seconds or 0) < SHORTEST_SECONDS:
-            raise ValueError(f"every_seconds must be at least {SHORTEST_SECONDS}")
+            raise ValueError(f"an interval must be at least {SHORTEST_SECONDS} seconds")
         if self.kind == "once" and not self.at:
             raise ValueError("at must be a time such as 14:30 or 2027-03-01T14:30")
         if self.kind == "weekly" and not self.days:
@@ -68,13 +64,21 @@ class Schedule(BaseModel):
         match self.kind:
             case "interval":
                 seconds = self.every_seconds or 0
-                unit = next(unit for unit in "dhms" if seconds % _UNITS[unit] == 0)
+                unit = next(unit for unit in _UNITS if seconds % _UNITS[unit] == 0)
                 return f"every {seconds // _UNITS[unit]}{unit}"
             case "daily" | "weekly":
                 return f"{', '.join(self.days or ['daily'])} at {self.at}"
             case "cron":
                 return f"cron {self.expr}"
         return "once" if self.kind == "once" else "on its webhook"
+
+    def in_words(self) -> str:
+        if self.kind != "cron":
+            return str(self)
+        from cronsim import CronSim
+
+        explained: str = CronSim(self.cron, datetime.fromisoformat("2027-01-01T00:00Z")).explain()
+        return explained[0].lower() + explained[1:]
 
     def after(self, now: float, zone: tzinfo, last: float | None = None) -> float | None:
         """The next time that it is due. An interval keeps its rhythm from the `last` one."""
@@ -99,33 +103,13 @@ class Schedule(BaseModel):
         return count
 
 
-def leading_time(text: str, now: float, zone: tzinfo) -> tuple[float, str]:
-    """Reads a delay or a clock time off the start of the text. Returns that moment, and the rest."""
-    if found := _DELAY.match(text):
-        seconds = sum(float(n) * _UNITS[unit[0].lower()] for n, unit in re.findall(_SPAN, found[1], _FLAGS))
-        if not 0 < seconds <= LONGEST_SECONDS:
-            raise Refused("The delay must be between a second and ten years.")
-        return now + seconds, text[found.end() :].strip()
-    if (found := _DAY_AND_CLOCK.match(text)) and (clock := _clock_time(found)) is not None:
-        today = datetime.fromtimestamp(now, zone).date()
-        ahead = (1, 2) if found["before"] or found["after"] else (0, 1, 2)
-        moments = (datetime.combine(today + timedelta(days), clock, zone).timestamp() for days in ahead)
-        return next(moment for moment in moments if moment > now), text[found.end() :].strip()
-    raise Refused("Give a delay such as 30m, 2h or 1d, or a time such as 14:30.")
-
-
-def moment_of(text: str, now: float, zone: tzinfo) -> float:
-    """A delay, a clock time, or a date and time in ISO form."""
+def checked(**fields: Any) -> Schedule:
+    """A schedule, or a refusal that says in one sentence what is wrong with it."""
     try:
-        parsed = datetime.fromisoformat(text.strip())
-        moment, rest = parsed.replace(tzinfo=parsed.tzinfo or zone).timestamp(), ""
-    except (ValueError, OverflowError):
-        moment, rest = leading_time(text.strip(), now, zone)
-    if rest:
-        raise Refused("Give a time such as 14:30 or 2027-03-01T14:30.")
-    if not now < moment <= now + LONGEST_SECONDS:
-        raise Refused("That time has passed, or is more than ten years away.")
-    return moment
+        return Schedule(**fields)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]["msg"].removeprefix("Value error, ")
+        raise Refused(f"That schedule cannot be kept: {fault}.") from None
 
 
 def _clock_time(found: re.Match[str]) -> time | None:

@@ -1,13 +1,14 @@
 """Turns a routine into a turn, within its limits, and follows how that went."""
 
+import asyncio
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
+from nimbus.core import when
 from nimbus.core.errors import Conflict, Refused, TooMany
 from nimbus.core.inbound import Inbound, Origin
 from nimbus.core.outcome import Status
 from nimbus.core.people import Role
-from nimbus.core.schedule import leading_time
 from nimbus.engine import speaking
 from nimbus.engine.commands import Reply
 from nimbus.engine.hooks import Ending
@@ -17,7 +18,7 @@ from nimbus.store import chats, notes, people, routines, usage
 from nimbus.store.approvals import Approval, Verdict
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.routines import Kind, Routine, State
-from nimbus.tools.routines import RoutineTools
+from nimbus.tools.routines import PROMPT_CHARACTERS, RoutineTools
 
 MAX_FAILURES = 3
 LATE_SECONDS = 60
@@ -126,13 +127,22 @@ class Firing:
         notes.tell_verdict(tx, approval)
 
     async def remind(self, inbound: Inbound, argument: str) -> Reply:
-        moment, text = leading_time(argument, self.book.now(), self._parts.config.zone)
+        if len(argument) > PROMPT_CHARACTERS:
+            raise Refused(f"A reminder may have {PROMPT_CHARACTERS:,} characters at most.")
+        schedule, text = await asyncio.to_thread(
+            when.split, argument, self.book.now(), self._parts.config.zone
+        )
         if not text:
             raise Refused("Say what to remind you of, as in /remind 30m tea.")
+        if schedule.kind != "once" and not inbound.actor.role.at_least(Role.USER):
+            raise Refused("A guest can set only reminders that do not repeat.")
+        wanted = self.book.unnamed(inbound.actor, inbound.chat, Kind.REMINDER, schedule, text)
 
         def add(tx: Transaction) -> str:
-            self.book.add(tx, self.book.once(inbound.actor, inbound.chat, Kind.REMINDER, moment, text))
-            return f"I will remind you on {self.book.local(moment)}."
+            first = self.book.local(self.book.add(tx, wanted).due)
+            if schedule.kind == "once":
+                return f"I will remind you on {first}."
+            return f"I will remind you {schedule.in_words()}, first on {first}."
 
         return add
 

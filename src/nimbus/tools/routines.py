@@ -1,13 +1,20 @@
 """The routines family, and the rules for making a routine that the API shares."""
 
+import asyncio
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
+from typing import Annotated
 
+from pydantic import WithJsonSchema
+
+from nimbus.core import moments
+from nimbus.core import when as time_grammar
 from nimbus.core.errors import Refused, TooMany, Unavailable
 from nimbus.core.people import Actor, Role
 from nimbus.core.ports import RELEASED
-from nimbus.core.schedule import Schedule, moment_of
+from nimbus.core.schedule import Schedule, checked
 from nimbus.core.text import one_line, shorten
+from nimbus.core.transcript import Json
 from nimbus.store import approvals, routines
 from nimbus.store.db import Transaction
 from nimbus.store.routines import Kind, Routine, State
@@ -19,6 +26,9 @@ ROUTINE = "routine"
 
 MOST = {Kind.ROUTINE: 2000, Kind.REMINDER: 500, Kind.WAKEUP: 4}  # for one person
 PROMPT_CHARACTERS = 8000
+
+WordsOrFields = Annotated[str | Json, WithJsonSchema({"type": "string"})]
+"""A model is taught only the words, which cost fewer tokens. A schedule's fields are taken too."""
 
 
 class RoutineTools:
@@ -42,9 +52,14 @@ class RoutineTools:
         )
         return replace(routine, id=routines.add(tx, routine))
 
-    def once(self, actor: Actor, chat: str, kind: Kind, moment: float, text: str) -> Routine:
-        schedule = Schedule(kind="once", at=datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds"))
-        return Routine(actor.person, actor.speaker, kind, "", text, schedule, chat, due=moment)
+    async def read(self, words: str, *, weekly: bool = False) -> Schedule:
+        """In a thread, because the first date loads dateparser."""
+        return await asyncio.to_thread(time_grammar.read, words, self.now(), self._config.zone, weekly=weekly)
+
+    def unnamed(self, actor: Actor, chat: str, kind: Kind, schedule: Schedule, text: str) -> Routine:
+        """A reminder or a wake-up."""
+        due = datetime.fromisoformat(schedule.at or "").timestamp() if schedule.kind == "once" else None
+        return Routine(actor.person, actor.speaker, kind, "", text, schedule, chat, due=due)
 
     def remove(self, tx: Transaction, person: int, id: int) -> None:
         routines.delete(tx, routines.get(tx, person, id).id)
@@ -65,13 +80,29 @@ class RoutineTools:
         )
 
     def local(self, moment: float | None) -> str:
-        return (
-            f"{datetime.fromtimestamp(moment, self._config.zone):%a %Y-%m-%d %H:%M}" if moment else "not set"
-        )
+        return moments.shown(moment, self._config.zone) if moment else "not set"
+
+    @tool("reminder.set", attended=True)
+    async def remind(self, caller: Caller, when: str, text: str) -> str:
+        """Remind the person once. `when` is in their words."""
+        schedule = await self.read(when)
+        if schedule.kind != "once":
+            raise Refused("That repeats. Use loop.create.")
+        wanted = self.unnamed(caller.actor, caller.chat, Kind.REMINDER, schedule, text)
+        made = await self._db.write(lambda tx: self.add(tx, wanted))
+        return f"Reminder {made.id} is set for {self.local(made.due)}."
 
     @tool("loop.create", role=Role.USER, attended=True)
-    async def create(self, caller: Caller, name: str, prompt: str, schedule: Schedule) -> str:
-        """Propose a routine. Its prompt must stand alone. `at` is HH:MM; days are like mon."""
+    async def create(self, caller: Caller, name: str, prompt: str, schedule: WordsOrFields) -> str:
+        """Propose a repeating routine. `prompt` must stand alone. `schedule` is like "weekdays 8am"."""
+        if not isinstance(schedule, str):
+            return await self._propose(caller, name, prompt, checked(**schedule))
+        understood = await self.read(schedule)
+        if understood.kind == "once":
+            raise Refused('That is one time. Use reminder.set, or say "every" if it repeats.')
+        return await self._propose(caller, name, prompt, understood)
+
+    async def _propose(self, caller: Caller, name: str, prompt: str, schedule: Schedule) -> str:
         actor, warning = caller.actor, self.warning(schedule)
         wanted = Routine(
             actor.person,
@@ -91,35 +122,48 @@ class RoutineTools:
                 "prompt": made.prompt,
                 "schedule": schedule.model_dump(exclude_none=True),
             }
-            why = f"It will run by itself, {schedule}. {warning}".strip()
+            why = f"It will run by itself, {schedule.in_words()}. {warning}".strip()
             self._asking.add(tx, caller, ROUTINE, str(made.id), "loop.create", shown, why)
             return made
 
         made = await self._db.write(propose)
-        return f"Routine {made.id} waits for the person's approval, and does not run until then. {warning}"
+        return (
+            f"Routine {made.id} will run {schedule.in_words()} once the person approves it. {warning}".strip()
+        )
 
     @tool("loop.list", read_only=True)
     async def list(self, caller: Caller) -> str:
-        """List routines, wake-ups and reminders."""
+        """List reminders and routines."""
         rows = routines.page(self._db.read, caller.actor.person, 100)
-        lines = (
-            f"{r.id} {r.name} ({r.kind}, {r.state}): {r.schedule}; next {self.local(r.due)}" for r in rows
-        )
-        return "\n".join(lines) or "There are none."
+        return "\n".join(map(self._row, rows)) or "There are none."
+
+    def _row(self, routine: Routine) -> str:
+        text = shorten(one_line(routine.prompt), 200)
+        if routine.kind is Kind.ROUTINE and routine.name != text:
+            text = f"{routine.name}: {text}"
+        facts = [str(routine.kind)]
+        if routine.schedule.kind != "once":
+            facts.append(routine.schedule.in_words())
+        if routine.state is not State.ACTIVE:
+            facts.append(routine.state)
+        elif routine.due:
+            facts.append(f"next {self.local(routine.due)}")
+        return f"[{routine.id}] {text} ({'; '.join(facts)})"
 
     @tool("loop.cancel")
     async def cancel(self, caller: Caller, id: int) -> str:
-        """Cancel one."""
+        """Cancel a reminder or routine."""
         await self._db.write(lambda tx: self.remove(tx, caller.actor.person, id))
         return f"Cancelled {id}."
 
     @tool("wakeup.set", attended=True)
     async def wakeup(self, caller: Caller, note: str, minutes: float | None = None, at: str = "") -> str:
-        """Wake yourself once with this note, in some minutes or at HH:MM or an ISO time."""
+        """Wake yourself once, to do what the note says."""
         if (minutes is None) == (not at):
             raise Refused("Give either minutes or at.")
-        moment = moment_of(at or f"{minutes:.2f}m", self.now(), self._config.zone)
-        made = await self._db.write(
-            lambda tx: self.add(tx, self.once(caller.actor, caller.chat, Kind.WAKEUP, moment, note))
-        )
-        return f"Wake-up {made.id} is set for {self.local(moment)}."
+        schedule = await self.read(at or f"{minutes:.2f}m")
+        if schedule.kind != "once":
+            raise Refused("That repeats. Use loop.create.")
+        wanted = self.unnamed(caller.actor, caller.chat, Kind.WAKEUP, schedule, note)
+        made = await self._db.write(lambda tx: self.add(tx, wanted))
+        return f"Wake-up {made.id} is set for {self.local(made.due)}."

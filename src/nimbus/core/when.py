@@ -1,0 +1,120 @@
+"""Times as people type them: the one grammar of /remind, routines, the command line and the model's tools."""
+
+import re
+from datetime import datetime, tzinfo
+
+from nimbus.core import moments, repeats
+from nimbus.core.errors import Refused
+from nimbus.core.schedule import Schedule, checked
+from nimbus.core.time_words import Phrase, Sort, phrases, weekday_number
+
+EXAMPLES = '"in 45 minutes", "tomorrow at 8am", "weekdays 08:00" or "every 2 hours"'
+_CRON = re.compile(r"cron\s+(.*)|(@[a-z]+|(?:[\d*][\d*/,-]*\s+){2}[\d*L]\S*\s+\S+\s+\S+)", re.IGNORECASE)
+_ONCE = re.compile(r"once\s+(?!an?\s)", re.IGNORECASE)
+_ADDRESS = re.compile(r"\A\s*me\s+", re.IGNORECASE)
+_JOINING = re.compile(r"\A[\s,.:;]*(?:[-\u2013\u2014]\s+)?(?:to\s+)?", re.IGNORECASE)
+_SPOKEN_OF = re.compile(r"\b(?:for|about|of|from|since|until|before|the|a|my|is|was)\s+\Z", re.IGNORECASE)
+_QUALIFIED = re.compile(
+    r",?\s+(?:(?:except|until|till|starting|between|next|every|each|[ap]\.?m)\b|(?:and|or|to|-|for|from)\s+\d"
+    r"|(?:and|or)\s+(?:at|on|in|tomorrow)\b|on\s+(?!the\s+[a-z]))",
+    re.IGNORECASE,
+)
+_DAY_SORTS = (Sort.DAY, Sort.WEEKDAY, Sort.DAYS, Sort.MONTHLY, Sort.EVERY, Sort.VAGUE)
+
+
+def read(text: str, now: float, zone: tzinfo, *, weekly: bool = False) -> Schedule:
+    """One time or a repeating one. With `weekly`, a bare "fri 18:00" is every Friday."""
+    text = text.strip()
+    if text.lower() == "webhook":
+        return Schedule(kind="webhook")
+    if len(text) <= moments.LONGEST_PHRASE and (cron := _CRON.fullmatch(text)):
+        return checked(kind="cron", expr=cron[1] or cron[2])
+    if prefix := _ONCE.match(text):
+        return once(moments.moment_of(text[prefix.end() :], now, zone), zone)
+    phrase = moments.whole_phrase(text, EXAMPLES)
+    first = phrase.pieces[0]
+    is_bare_weekday = first.sort is Sort.WEEKDAY and str(first).lower() == first["weekday"]
+    if weekly and is_bare_weekday and all(piece.sort is Sort.CLOCK for piece in phrase.pieces[1:]):
+        return repeats.on_weekdays(phrase, [weekday_number(first["weekday"])])
+    return _schedule(phrase, now, zone)
+
+
+def once(moment: float, zone: tzinfo) -> Schedule:
+    return Schedule(kind="once", at=datetime.fromtimestamp(moment, zone).isoformat())
+
+
+def split(text: str, now: float, zone: tzinfo) -> tuple[Schedule, str]:
+    """Takes the time out of a reminder, wherever it stands. Returns it, and the words that are left."""
+    text = _ADDRESS.sub("", text).strip()
+    chosen = _chosen(text)
+    for phrase in chosen:
+        if not phrase.has(Sort.DELAY) and _QUALIFIED.match(text, phrase.end):
+            raise _unclear(f'What follows "{phrase}" may be part of the time.')
+    schedule = _schedule(Phrase(tuple(piece for phrase in chosen for piece in phrase.pieces)), now, zone)
+    for phrase in reversed(chosen):
+        before, after = text[: phrase.start].rstrip(" ,"), text[phrase.end :]
+        text = before + after if before else _JOINING.sub("", after)
+    return schedule, _JOINING.sub("", text).strip()
+
+
+def _schedule(phrase: Phrase, now: float, zone: tzinfo) -> Schedule:
+    if phrase.repeats:
+        return repeats.schedule_named(phrase, now, zone)
+    return once(moments.moment_named(phrase, now, zone), zone)
+
+
+def _chosen(text: str) -> list[Phrase]:
+    """The phrases that say when to remind, as opposed to those that the reminder speaks of."""
+    found = [phrase for phrase in phrases(text) if _may_say_when(phrase, text)]
+    if not found:
+        raise Refused(f"Say when, as in {EXAMPLES}.")
+    first, *others = found
+    if first.start == 0:
+        if text.startswith(":", first.end) or _is_complete(first):
+            return [first]
+        if not first.has(*_DAY_SORTS) and not any(_names_a_day(other) for other in others):
+            return [first]  # "14:30 leave for the train at 15:00"
+    if not others:
+        return [first]
+    last = others[-1]
+    ends_the_text = not text[last.end :].strip(" .!")
+    if ends_the_text and last.has(Sort.DELAY) and first.start > 0:
+        return [last]
+    if ends_the_text and len(others) == 1 and not first.has(Sort.CLOCK) and not _names_a_day(last):
+        return [first, last]  # "tomorrow call Kim at 5pm"
+    raise _unclear(f'Both "{first}" and "{last}" name a time.')
+
+
+def _may_say_when(phrase: Phrase, text: str) -> bool:
+    first = phrase.pieces[0]
+    if len(phrase.pieces) == 1:
+        is_adjective = first["unit"].endswith("ly") and phrase.start > 0 and phrase.end < len(text)
+        if str(first).lower() in ("sun", "sat") or is_adjective:
+            return False  # "sun cream", "send weekly report"
+        if first.sort is Sort.PART and not first["marked"]:
+            return False
+    if phrase.start == 0:
+        return True
+    is_bare_span = first.sort is Sort.DELAY and not (first["marked"] or first["hence"] or first["hours"])
+    if is_bare_span and phrase.end < len(text):
+        return False  # "buy 2 m of rope"
+    if str(first).lower().startswith(("at ", "in ", "on ", "every ")):
+        return True
+    return not _SPOKEN_OF.search(text[max(0, phrase.start - 10) : phrase.start])
+
+
+def _names_a_day(phrase: Phrase) -> bool:
+    return phrase.has(*_DAY_SORTS, Sort.STAMP, Sort.DELAY)
+
+
+def _is_complete(phrase: Phrase) -> bool:
+    is_interval = any(piece.sort is Sort.EVERY and piece["spans"] for piece in phrase.pieces)
+    return (
+        phrase.has(Sort.DELAY, Sort.STAMP)
+        or is_interval
+        or (phrase.has(Sort.CLOCK) and phrase.has(*_DAY_SORTS))
+    )
+
+
+def _unclear(why: str) -> Refused:
+    return Refused(f"{why} Put the whole time first, then a colon: /remind Friday 9am: ring the vet")
