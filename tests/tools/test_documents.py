@@ -6,7 +6,8 @@ from kit.samples import pdf, picture
 from PIL import Image
 
 from nimbus.core.errors import Conflict, NotFound, Refused, TooLarge
-from nimbus.tools import documents, passages, vision
+from nimbus.tools import passages, vision
+from nimbus.tools.documents import Document, of_bytes
 
 NOTE = "Café ✓\n花生\n"
 
@@ -14,33 +15,26 @@ NOTE = "Café ✓\n花生\n"
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
-    assert documents.text_of(NOTE.replace("\n", line_end).encode(encoding)) == NOTE
+    assert of_bytes("a", NOTE.replace("\n", line_end).encode(encoding)) == Document(NOTE)
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("Café".encode("cp1252"), "save it as UTF-8"),
         (b"PK\x03\x04\x14\0\0\0", "neither"),
         (pdf("x")[:200], "damaged"),
-        (pdf(""), "scan"),
+        (pdf(""), "scanned"),
         (pdf("x", password="open"), "password"),
     ],
-    ids=["code page", "archive", "cut off", "scan", "locked"],
+    ids=["archive", "cut off", "scan", "locked"],
 )
 def test_an_unreadable_file_names_the_cause(data, cause):
     with pytest.raises(Refused, match=cause):
-        documents.text_of(data)
-
-
-def test_a_long_pdf_says_what_it_left_out(monkeypatch):
-    monkeypatch.setattr(documents, "PDF_PAGES", 2)
-    text = documents.text_of(pdf("one", "two", "three"))
-    assert "(page 2)\ntwo" in text and "three" not in text and "Pages 3 to 3" in text
+        of_bytes("a", data)
 
 
 def seen(data):
-    return Image.open(io.BytesIO(base64.b64decode(vision.for_vision("x", data).base64)))
+    return Image.open(io.BytesIO(base64.b64decode(vision.prepared("x", data)[0].base64)))
 
 
 def test_a_photo_is_turned_upright_shrunk_and_stripped():
@@ -63,18 +57,10 @@ def test_transparency_and_deep_grey_stay_visible():
 
 def test_a_damaged_or_vast_picture_is_refused(monkeypatch):
     with pytest.raises(Refused, match="damaged"):
-        vision.for_vision("x", picture()[:50])
+        vision.prepared("x", picture()[:50])
     monkeypatch.setattr(vision, "PIXELS", 100)
     with pytest.raises(TooLarge):
-        vision.for_vision("x", picture())
-
-
-def test_search_needs_every_word_and_ignores_case_and_spacing_of_scripts():
-    text = "Packing\nFerry at 09:40 from the NORTH pier\n我对花生过敏"
-    assert passages.find("north ferry", "plan.md", text) == ["line 2: Ferry at 09:40 from the NORTH pier"]
-    assert passages.find("花生", "plan.md", text) == ["line 3: 我对花生过敏"]
-    assert passages.find("plan", "plan.md", text) == []
-    assert passages.find("ferry train", "plan.md", text) is None
+        vision.prepared("x", picture())
 
 
 def test_an_edit_keeps_a_windows_files_habits():

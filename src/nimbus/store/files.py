@@ -6,7 +6,6 @@ import re
 import secrets
 import shutil
 import stat
-import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from nimbus.core.errors import NotFound, Refused
 from nimbus.core.inbound import FileRef
-from nimbus.core.text import cap, size, whole
+from nimbus.core.text import cap, normalize, size, whole
 
 NAME_BYTES = 200
 
@@ -40,12 +39,12 @@ class FileInfo:
 
 def component(text: str) -> str:
     """A project or a name as it is stored. Anything but one plain path component is refused."""
-    if not text or _UNSAFE.search(text) or size(text) > NAME_BYTES:
+    if not text or len(text) > NAME_BYTES or _UNSAFE.search(text) or size(text) > NAME_BYTES:
         raise Refused(
             f"{text[:60]!r} cannot be a project or file name. Use one plain name of up to {NAME_BYTES} bytes "
             'that has none of / \\ : * ? " < > | and does not start with . or @'
         )
-    return unicodedata.normalize("NFC", text)
+    return normalize("NFC", text)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -94,7 +93,7 @@ class FileStore:
 
     def free_name(self, person: int, project: str, wanted: str) -> FileRef:
         """A safe, unused name that is as close as can be to one from outside."""
-        last = re.split(r"[/\\]", unicodedata.normalize("NFC", whole(wanted)))[-1].strip(". ")
+        last = re.split(r"[/\\]", normalize("NFC", whole(wanted)))[-1].strip(". ")
         safe = Path(_UNSAFE.sub("_", last) or "file")
         stem, suffix = (safe.stem, safe.suffix) if size(safe.suffix) <= 12 else (safe.name, "")
         stem = cap(stem, NAME_BYTES - 24).rstrip(". ")
@@ -113,6 +112,11 @@ class FileStore:
 
     def delete(self, person: int, ref: FileRef) -> None:
         self.existing(person, ref).unlink()
+
+    def projects(self, person: int) -> list[str]:
+        """Those that hold a file."""
+        folders = sorted((self.root / str(person)).glob("[!.]*/"))
+        return [folder.name for folder in folders if any(folder.glob("[!.]*"))]
 
     def list(self, person: int, project: str = "") -> list[FileInfo]:
         """The person's files, or one project's, by project and name."""

@@ -1,64 +1,61 @@
-"""The readable text of a file or a web page. These functions can take seconds: call them in a thread."""
+"""What a file holds, whatever its kind. Any but small plain text is read in a child: see `reading`."""
 
-import io
-import json
+from dataclasses import dataclass
+from pathlib import Path
 
 from nimbus.core.errors import Refused
 from nimbus.core.text import whole
+from nimbus.core.transcript import Image
+from nimbus.tools import charsets, pdfs, vision
 
-PDF_PAGES = 500
-PDF_CHARACTERS = 2_000_000
+SNIFFED_BYTES = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    notices: tuple[str, ...] = ()  # what was left out or guessed
+    images: tuple[Image, ...] = ()
 
 
 def is_pdf(data: bytes) -> bool:
-    return data[:1024].lstrip().startswith(b"%PDF-")
+    return data[:SNIFFED_BYTES].lstrip().startswith(b"%PDF-")
+
+
+def is_plain(data: bytes) -> bool:
+    """Whether it needs no parser. Its start is enough to tell."""
+    return not is_pdf(data) and not vision.image_type(data)
+
+
+def of_file(name: str, path: Path) -> Document:
+    return of_bytes(name, path.read_bytes())
+
+
+def of_bytes(name: str, data: bytes, charset: str | None = None) -> Document:
+    if vision.image_type(data):
+        image, notices = vision.prepared(name, data)
+        return Document(f"The image {name}.", notices, (image,))
+    if is_pdf(data):
+        text, notices = pdfs.read(name, data)
+        return Document(_with_plain_line_ends(whole(text)), notices)
+    try:
+        decoded = charsets.decode_declared(name, data, charset)
+    except Refused:
+        raise Refused(f"{name} is neither text, a PDF nor a picture. Save it as one of those.") from None
+    return Document(_with_plain_line_ends(whole(decoded.text)), decoded.notices)
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def text_of(data: bytes) -> str:
-    """The text of a PDF or a text file, with plain line ends."""
-    text = _pdf_text(data) if is_pdf(data) else _decoded(data)
-    if "\0" in text:
-        raise Refused("It is neither a PDF nor text.")
-    return whole(text).replace("\r\n", "\n").replace("\r", "\n")
+    return of_bytes("It", data).text
 
 
 def article_of(page: bytes | str, url: str) -> str:
-    """A page's title and main text as Markdown, without its menus and scripts."""
-    import trafilatura
+    from nimbus.tools import articles
 
-    text = trafilatura.extract(page, url, output_format="markdown", include_links=True, favor_recall=True)
-    if not text:
-        raise Refused("The page has no readable text. It may need a browser that runs its scripts.")
-    tree = trafilatura.load_html(page)
-    title = tree.findtext(".//title", "").strip() if tree is not None else ""
-    return f"{title}\n\n{text}".strip()
-
-
-def _decoded(data: bytes) -> str:
-    """Unicode in any of its forms. An older code page cannot be told from the bytes, so it is refused."""
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise Refused("It is neither a PDF nor Unicode text. If it is text, save it as UTF-8.") from None
-
-
-def _pdf_text(data: bytes) -> str:
-    from pypdf import PdfReader
-    from pypdf.errors import DependencyError, FileNotDecryptedError
-
-    parts: list[str] = []
-    try:
-        pages = PdfReader(io.BytesIO(data)).pages
-        for number, page in enumerate(pages, 1):
-            if number > PDF_PAGES or sum(map(len, parts)) > PDF_CHARACTERS:
-                parts.append(f"(Pages {number} to {len(pages)} are left out: the PDF is too long.)")
-                break
-            if text := page.extract_text().replace("\0", "").strip():
-                parts.append(f"(page {number})\n{text}")
-    except (FileNotDecryptedError, DependencyError):
-        raise Refused("The PDF is locked with a password.") from None
-    except Exception:  # pypdf meets a damaged file with errors of every type
-        raise Refused("The PDF is damaged and cannot be read.") from None
-    if not parts:
-        raise Refused("The PDF has no text; it may be a scan. Its pages can be read if sent as images.")
-    return "\n\n".join(parts)
+    return articles.read(
+        url, page.encode() if isinstance(page, str) else page, "utf-8" if isinstance(page, str) else None
+    ).text

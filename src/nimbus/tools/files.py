@@ -1,71 +1,72 @@
 """The files family."""
 
 import asyncio
-from contextlib import suppress
+from collections import defaultdict
 
 from nimbus.core.errors import Refused
 from nimbus.core.inbound import FileRef
 from nimbus.core.people import Role
+from nimbus.core.text import size
 from nimbus.core.transcript import Json
 from nimbus.store import people, shares
 from nimbus.store.db import Database
 from nimbus.store.files import component
-from nimbus.tools import passages
-from nimbus.tools.documents import text_of
+from nimbus.tools import documents, file_hints, passages
+from nimbus.tools.file_search import FileSearch
 from nimbus.tools.library import Library, Reach
-from nimbus.tools.results import paged
+from nimbus.tools.reading import in_parts, noted
+from nimbus.tools.results import MARKER_BYTES, paged
 from nimbus.tools.tool import Caller, Output, tool
-from nimbus.tools.vision import for_vision, image_type
 
-MATCHES = 20
-SEARCHED_BYTES = 5 << 20  # a larger file is matched by its name alone
+LISTED = 2000
+STRUCK = "[secret]"
 
 
 def opened(reach: Reach, ref: FileRef) -> Output:
-    """A file's text, or its picture. It blocks."""
-    data = reach.read(ref)
-    if image_type(data):
-        return Output(f"The image {ref}.", (for_vision(ref.name, data),))
-    return Output(text_of(data))
+    document = documents.of_bytes(str(ref), reach.read(ref))
+    return Output(noted(document.text, document.notices), document.images)
 
 
 class FileTools:
     def __init__(self, library: Library, db: Database) -> None:
         self._library, self._db = library, db
-        self._editing = asyncio.Lock()
+        self._searching: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @tool("artifact.save", essential=True)
     async def save(self, caller: Caller, project: str, name: str, text: str) -> str:
         """Save a text file, replacing any of that name."""
-        ref, data = FileRef(project, name), text.encode()
-        await asyncio.to_thread(self._library.of(caller.actor).save, ref, data)
-        return f"Saved {ref} ({len(data)} bytes)."
+        reach, ref = self._library.of(caller.actor), FileRef(project, name)
+        await asyncio.to_thread(self._save, reach, ref, text)
+        return f"Saved {ref} ({size(text)} bytes)."
 
     @tool("files.read", read_only=True, outside=True, essential=True)
     async def read(self, caller: Caller, project: str, name: str, offset: int = 0) -> Output:
         """Read a text file, PDF or image."""
-        file = await asyncio.to_thread(opened, self._library.of(caller.actor), FileRef(project, name))
-        return Output(paged(file.text, offset, caller.result_bytes), file.images)
+        ref = FileRef(project, name)
+        await asyncio.to_thread(file_hints.check_exists, self._library.of(caller.actor), ref)
+        file = await self._library.open(caller.actor, ref)
+        notices = file.notices
+        if size(file.text) > caller.result_bytes - MARKER_BYTES:
+            notices += (in_parts(str(ref)),)
+        return Output(paged(file.text, offset, caller.result_bytes), file.images, notices=notices)
 
     @tool("files.edit")
     async def edit(self, caller: Caller, project: str, name: str, old: str, new: str) -> str:
         """Replace one exact passage of a file. An empty `old` appends."""
-        reach, ref = self._library.of(caller.actor), FileRef(project, name)
-        async with self._editing:
-            await asyncio.to_thread(lambda: reach.save(ref, passages.replace(reach.read(ref), old, new)))
-        return f"Edited {ref}."
+        return await asyncio.to_thread(
+            self._edit, self._library.of(caller.actor), FileRef(project, name), old, new
+        )
 
     @tool("files.list", read_only=True, essential=True)
-    async def list(self, caller: Caller, project: str = "") -> str:
+    async def list(self, caller: Caller, project: str = "") -> Output:
         """List files, as project/name."""
-        files = self._library.of(caller.actor).files(project)
-        lines = (f"{file.ref} ({file.size} B, {file.modified:%Y-%m-%d})" for file in files)
-        return await asyncio.to_thread("\n".join, lines) or "There are no files."
+        return await asyncio.to_thread(_listed, self._library.of(caller.actor), project)
 
     @tool("files.search", read_only=True, outside=True)
-    async def search(self, caller: Caller, query: str) -> str:
-        """Find the files that hold all of these words."""
-        return await asyncio.to_thread(_search, self._library.of(caller.actor), query)
+    async def search(self, caller: Caller, query: str) -> Output:
+        """Find passages in the files by a few words."""
+        async with self._searching[caller.actor.speaker]:  # so that one person takes one thread
+            return await FileSearch(self._library, caller.actor, query).run(caller.result_bytes)
 
     @tool(
         "files.share",
@@ -88,15 +89,36 @@ class FileTools:
     def after_outside(self, caller: Caller, arguments: Json) -> str:
         return "Outside text has entered this turn, and this shows a file to other people." * caller.outside
 
+    def _save(self, reach: Reach, ref: FileRef, text: str) -> None:
+        file_hints.check_new_name(reach, ref)
+        with reach.changing():
+            if STRUCK in text and reach.has(ref):
+                before = reach.read(ref).decode(errors="replace")
+                if self._library.hide(before) != before:
+                    raise Refused(f"Not saved: {STRUCK} would replace a real key in {ref}. Use files.edit.")
+            reach.save(ref, text.encode())
 
-def _search(reach: Reach, query: str) -> str:
-    found: list[str] = []
-    for file in reach.files():
-        text = ""
-        with suppress(Refused, OSError):
-            text = text_of(reach.read(file.ref)) if file.size <= SEARCHED_BYTES else ""
-        if (lines := passages.find(query, str(file.ref), text)) is not None:
-            found.append("\n  ".join([str(file.ref), *lines]))
-        if len(found) == MATCHES:
-            return "\n".join([*found, "(There may be more. Add a word.)"])
-    return "\n".join(found) or "No file has those words."
+    def _edit(self, reach: Reach, ref: FileRef, old: str, new: str) -> str:
+        if old or reach.has(ref):
+            file_hints.check_exists(reach, ref)
+            done = f"Edited {ref}." if old else f"Added to {ref}."
+        else:
+            file_hints.check_new_name(reach, ref)
+            done = f"Made the new file {ref}. {file_hints.nearest(reach, ref)}".strip()
+        with reach.changing():
+            before = reach.read(ref) if reach.has(ref) else b""
+            reach.save(ref, passages.replace(before, old, new, self._library.hide))
+        return done
+
+
+def _listed(reach: Reach, project: str) -> Output:
+    listing = reach.listing(project)
+    notices = tuple(listing.notices)
+    if len(listing.files) > LISTED:
+        notices += (f"Only the first {LISTED:,} of {len(listing.files):,} files were listed.",)
+    lines = [f"{file.ref} ({file.size} B, {file.modified:%Y-%m-%d})" for file in listing.files[:LISTED]]
+    if len(listing.files) > LISTED:
+        lines.insert(0, "(To see the others, list one project or project/subfolder.)")
+    if not lines and (projects := reach.projects()) and project:
+        lines = [f"There are no files in {project[:80]}. The projects are: {', '.join(projects[:30])}."]
+    return Output(noted("\n".join(lines) or "There are no files.", notices), notices=notices)

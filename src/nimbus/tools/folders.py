@@ -1,13 +1,13 @@
 """A folder that the owner has granted. No name and no link leads out of it."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from nimbus.core.errors import Forbidden, NotFound, Refused
 from nimbus.core.inbound import FileRef
+from nimbus.core.text import whole
 from nimbus.store.files import FileInfo
 
 
@@ -28,16 +28,37 @@ class Folder:
             raise Refused(f"{name[:60]!r} is not a usable file name.") from None
         raise Forbidden(f"{name[:60]!r} is hidden or outside the folder {self.project}.")
 
-    def files(self) -> Iterator[FileInfo]:
+    def files(
+        self, under: str = "", skipped: Callable[[str], object] = lambda name: None
+    ) -> Iterator[FileInfo]:
+        """`skipped` is told of each entry that cannot be listed. Hidden ones do not count."""
         root = self._real_root()
-        for parent, folders, names in os.walk(root):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for name in sorted(names):
-                relative = Path(parent, name).relative_to(root).as_posix()
-                with suppress(Refused, OSError, UnicodeEncodeError):
-                    relative.encode()  # a name that is not Unicode cannot be asked for again
-                    if (path := self.path(relative)).is_file():
-                        yield FileInfo.of(FileRef(self.project, relative), path.stat())
+        waiting = [self.path(under)]
+        while waiting:
+            folder = waiting.pop()
+            prefix = "".join(f"{part}/" for part in folder.relative_to(root).parts)
+            try:
+                if self.home.exists() and folder.samefile(self.home):
+                    continue
+                with os.scandir(folder) as found:
+                    entries = sorted((e for e in found if not e.name.startswith(".")), key=lambda e: e.name)
+            except OSError:
+                skipped(whole(f"{self.project}/{prefix}"))
+                continue
+            subfolders = []
+            for entry in entries:
+                name = prefix + entry.name
+                try:
+                    name.encode()  # a name that is not Unicode cannot be asked for again
+                    if entry.is_symlink():
+                        self.path(name)
+                    if entry.is_dir(follow_symlinks=False):
+                        subfolders.append(Path(entry.path))
+                    elif entry.is_file():
+                        yield FileInfo.of(FileRef(self.project, name), entry.stat())
+                except (Refused, OSError, UnicodeEncodeError):
+                    skipped(whole(f"{self.project}/{name}"))
+            waiting.extend(reversed(subfolders))
 
     def _real_root(self) -> Path:
         if not self.root.is_dir():

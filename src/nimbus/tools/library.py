@@ -1,22 +1,35 @@
 """The files within one person's reach: their own, those shared with them, and the granted folders."""
 
-from collections.abc import Iterator
+import asyncio
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from nimbus.core.errors import Forbidden, NotFound, TooLarge
+from nimbus.core.errors import Forbidden, NotFound, Refused, TooLarge
 from nimbus.core.inbound import FileRef
 from nimbus.core.people import Actor, Role
 from nimbus.store import shares
 from nimbus.store.config_file import Config
 from nimbus.store.db import Database
 from nimbus.store.files import FileInfo, FileStore, write_atomically
+from nimbus.tools.documents import Document
 from nimbus.tools.folders import Folder
+from nimbus.tools.reading import Reader, noted
+from nimbus.tools.tool import Output
 
 MAX_READ = 64 << 20
-MAX_LISTED = 5000  # from each folder
+MAX_LISTED = 50_000  # from each folder
+NAMED = 3
+
+_CHANGING = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    files: list[FileInfo]
+    notices: list[str]  # what is missing from it
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,15 +52,34 @@ class Reach:
             raise NotFound(f"There is no file {ref}.")
         return path
 
-    def read(self, ref: FileRef) -> bytes:
+    def has(self, ref: FileRef) -> bool:
+        try:
+            self.path(ref)
+        except Refused:
+            return False
+        return True
+
+    def changing(self) -> threading.Lock:
+        """Held from reading a file to saving it, so that no change in between is lost."""
+        return _CHANGING
+
+    def readable(self, ref: FileRef) -> Path:
         path = self.path(ref)
         if path.stat().st_size > MAX_READ:
             raise TooLarge(f"{ref} is over {MAX_READ >> 20} MB.")
-        return path.read_bytes()
+        return path
+
+    def read(self, ref: FileRef) -> bytes:
+        return self.readable(ref).read_bytes()
+
+    def editable(self, project: str) -> bool:
+        if folder := self.folders.get(project):
+            return folder.editable
+        return not project.startswith("@")
 
     def save(self, ref: FileRef, data: bytes) -> None:
         folder = self.folders.get(ref.project)
-        if ref.project.startswith("@") or (folder and not folder.editable):
+        if not self.editable(ref.project):
             raise Forbidden(f"The project {ref.project} is read-only.")
         if folder is None:
             return self.store.save(self.person, ref, data)
@@ -55,22 +87,65 @@ class Reach:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, data)
 
-    def files(self, project: str = "") -> Iterator[FileInfo]:
-        if project not in self.folders and not project.startswith("@"):
-            yield from self.store.list(self.person, project)
+    def projects(self) -> list[str]:
+        shared = (ref.project for ref in self.shared)
+        return list(dict.fromkeys([*self.folders, *self.store.projects(self.person), *shared]))
+
+    def listing(self, project: str = "") -> Listing:
+        """Every file, or one project's. A granted folder's name may be followed by a subfolder's."""
+        wanted, _, under = project.partition("/")
+        listing = Listing([], [])
+        if wanted not in self.folders and not project.startswith("@"):
+            listing.files.extend(self.store.list(self.person, project.rstrip("/")))
         for ref, path in self.shared.items():
-            if project in ("", ref.project):
+            if wanted in ("", ref.project):
                 with suppress(FileNotFoundError):
-                    yield FileInfo.of(ref, path.stat())
+                    listing.files.append(FileInfo.of(ref, path.stat()))
         for name, folder in self.folders.items():
-            if project == name or (not project and folder.root.is_dir()):
-                yield from islice(folder.files(), MAX_LISTED)
+            if wanted in ("", name):
+                _add_folder(listing, folder, under)
+        return listing
+
+
+def _add_folder(listing: Listing, folder: Folder, under: str) -> None:
+    skipped: list[str] = []
+    try:
+        files = list(islice(folder.files(under, skipped.append), MAX_LISTED + 1))
+    except NotFound as why:
+        listing.notices.append(str(why))
+        return
+    listing.files.extend(files[:MAX_LISTED])
+    if len(files) > MAX_LISTED:
+        listing.notices.append(
+            f"The folder {folder.project} has over {MAX_LISTED:,} files. Those from {files[-1].ref} on were left out."
+        )
+    if skipped:
+        listing.notices.append(f"These could not be opened, and were left out: {some_of(skipped)}.")
+
+
+def some_of(names: list[str]) -> str:
+    shown = ", ".join(names[:NAMED])
+    return shown if len(names) <= NAMED else f"{shown} and {len(names) - NAMED:,} more"
 
 
 class Library:
     def __init__(self, config: Config, db: Database, home: Path) -> None:
         self._config, self._db, self._home = config, db, home
         self.store = FileStore(home / "files")
+        self._reader = Reader()
+
+    async def open(self, actor: Actor, ref: FileRef) -> Output:
+        """A file's whole text with secrets struck, or its picture. Raises `Refused` or `OSError`."""
+        document = await self.document(actor, ref)
+        text = await asyncio.to_thread(self.hide, noted(document.text, document.notices))
+        return Output(text, document.images, notices=document.notices)
+
+    async def document(self, actor: Actor, ref: FileRef) -> Document:
+        path = await asyncio.to_thread(self.of(actor).readable, ref)
+        return await self._reader.read(actor, str(ref), path)
+
+    def hide(self, text: str) -> str:
+        return self._config.secrets.hide(text)
 
     def folders(self, actor: Actor) -> dict[str, Folder]:
         return {

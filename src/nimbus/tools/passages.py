@@ -1,45 +1,99 @@
-"""Finding and replacing passages in a file's text."""
+"""Finding and replacing passages in a file's text, in time that grows only with its length."""
 
-import unicodedata
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import islice
 
 from nimbus.core.errors import Conflict, NotFound, Refused
-from nimbus.core.text import one_line
+from nimbus.core.text import normalize
+from nimbus.memory.words import query_words
 
-LINES = 3
-AROUND = 120
+WHOLE_CHARACTERS = 600  # a file this short is shown whole
+PASSAGES = 3
+LINE_CHARACTERS = 300
+PLACES = 200  # looked at for each word
+
+_IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u2010\u2011-]")  # accents and hyphens: "wifi" finds "Wi-Fi"
+_PUNCTUATION = "\"'.,;:!?()[]*“”‘’«»¿¡。？！，"
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return normalize("NFC", _IGNORED.sub("", normalize("NFKD", text).casefold()))
 
 
-def find(query: str, name: str, text: str) -> list[str] | None:
-    """The best lines, if every word of the query is in the name or the text."""
-    words = folded(query).replace('"', " ").split()
-    everything = folded(f"{name}\n{text}")
-    if not words or not all(word in everything for word in words):
-        return None
-    hits = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if places := [place for place in map(folded(line).find, words) if place >= 0]:
-            excerpt = line[max(min(places) - AROUND, 0) : min(places) + AROUND]
-            hits.append((-len(places), number, one_line(excerpt)))
-    return [f"line {number}: {excerpt}" for _, number, excerpt in sorted(hits)[:LINES]]
+def words_of(query: str) -> list[str]:
+    """What to look for. Words such as "the" count only if there are no others."""
+    words = [word.strip(_PUNCTUATION) or word for word in folded(query).split()]
+    telling = [word for word in words if query_words(word)]
+    return list(dict.fromkeys(map(_stem, telling or words)))
 
 
-def replace(data: bytes, old: str, new: str) -> bytes:
+def _stem(word: str) -> str:
+    """A word is found inside longer ones, so the singular finds the plural too."""
+    word = word.removesuffix("'s").removesuffix("’s") or word
+    return word.removesuffix("s") if len(word) > 4 and not word.endswith("ss") else word
+
+
+def around(words: Sequence[str], text: str) -> str:
+    """The lines with the most words, each with the one before and the two after."""
+    if len(text) <= WHOLE_CHARACTERS:
+        return text.strip()
+    lines = text.split("\n")
+    best = [number for number, _ in _words_by_line(words, folded(text)).most_common(PASSAGES)] or [0]
+    near = {number + step for number in best for step in (-1, 0, 1, 2)}
+    shown = []
+    for number in sorted(number for number in near if 0 <= number < len(lines)):
+        if number > 0 and number - 1 not in near:
+            shown.append(f"(line {number + 1})")
+        shown.append(_part_of(lines[number], words))
+    if max(near) < len(lines) - 1:
+        shown.append("…")
+    return "\n".join(filter(None, shown))
+
+
+def _words_by_line(words: Sequence[str], text: str) -> Counter[int]:
+    found: list[int] = []
+    for word in words:
+        lines = set()
+        line = counted = 0
+        for match in islice(re.finditer(re.escape(word), text), PLACES):
+            line += text.count("\n", counted, match.start())
+            counted = match.start()
+            lines.add(line)
+        found.extend(lines)
+    return Counter(sorted(found))
+
+
+def _part_of(line: str, words: Sequence[str]) -> str:
+    if len(line) <= LINE_CHARACTERS:
+        return line.rstrip()
+
+    def score(start: int) -> int:
+        """A word away from the edges counts twice."""
+        edge = LINE_CHARACTERS // 5
+        part = folded(line[start : start + LINE_CHARACTERS])
+        return sum((word in part) + (word in part[edge:-edge]) for word in words)
+
+    start = max(range(0, len(line), LINE_CHARACTERS // 2), key=score)
+    end = start + LINE_CHARACTERS
+    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
+
+
+def replace(data: bytes, old: str, new: str, hide: Callable[[str], str] = str) -> bytes:
     """Replaces the one occurrence of `old`, or appends if it is empty. Every other byte stays as it is."""
     try:
         text = data.decode()
     except UnicodeDecodeError:
-        raise Refused("Only UTF-8 text can be edited.") from None
+        raise Refused("Only UTF-8 text can be edited. Read it, and save it again whole.") from None
     if "\0" in text or text.startswith("%PDF-"):
         raise Refused("Only UTF-8 text can be edited.")
     line_end = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
     old, new = (part.replace("\r\n", "\n").replace("\n", line_end) for part in (old, new))
     if not old:
         return (text + ("" if not text or text.endswith(line_end) else line_end) + new).encode()
-    if old not in text:
+    # A passage that reaches into a secret counts as absent, or edits could spell the secret out.
+    if old not in text or old not in hide(text):
         raise NotFound("`old` is not in the file. Read the file, and copy the passage exactly.")
     if text.find(old) != text.rfind(old):
         raise Conflict("`old` is in the file more than once. Give more of the text around it.")

@@ -3,12 +3,19 @@
 import base64
 import io
 import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from nimbus.core.errors import Refused, TooLarge
 from nimbus.core.transcript import Image
 
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
+
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 EDGE = 1568  # providers scale anything larger down, after billing the upload's time
 PIXELS = 80_000_000
+COPIED_PIXELS = 10_000_000
 PNG_BYTES = 500_000
 
 _SIGNATURES = {
@@ -29,26 +36,24 @@ def image_type(data: bytes) -> str:
 
 
 def for_vision(name: str, data: bytes) -> Image:
-    """Upright, small, and without its metadata, such as where it was taken. Call it in a thread."""
+    return prepared(name, data)[0]
+
+
+def prepared(name: str, data: bytes) -> tuple[Image, tuple[str, ...]]:
+    """Upright, small, and without its metadata, such as where it was taken; and notices of what was lost."""
     from PIL import Image as Pillow
-    from PIL import ImageOps
 
     try:
-        with Pillow.open(
-            io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
-        ) as file:
+        with Pillow.open(io.BytesIO(data), formats=FORMATS) as file:
+            notices = tuple(_losses(name, file))
             file.draft("RGB", (EDGE, EDGE))  # a JPEG is then decoded at a fraction of its size
             if file.width * file.height > PIXELS:
                 raise Pillow.DecompressionBombError
-            picture = ImageOps.exif_transpose(file)
-            if picture.mode.startswith("I;16"):  # a plain conversion would clip it to white
-                picture = picture.convert("I").point(lambda level: level / 257)
-            picture = picture.convert("RGBA")
+            picture = _small(file)
     except Pillow.DecompressionBombError:
-        raise TooLarge(f"The image has more than {PIXELS // 1_000_000} million pixels.") from None
+        raise TooLarge(f"{name} has more than {PIXELS // 1_000_000} million pixels.") from None
     except (OSError, ValueError, SyntaxError):
-        raise Refused("The image is damaged, or in a format such as HEIC. Send it as JPEG or PNG.") from None
-    picture.thumbnail((EDGE, EDGE))
+        raise Refused(f"{name} is damaged, or in a format such as HEIC. Send it as JPEG or PNG.") from None
     flat = Pillow.new("RGB", picture.size, "white")
     flat.paste(picture, mask=picture)
 
@@ -59,4 +64,29 @@ def for_vision(name: str, data: bytes) -> Image:
     # Small print in a screenshot survives PNG; a photo would only grow.
     if image_type(data) == "image/jpeg" or len(shrunk := encoded("PNG")) > PNG_BYTES:
         shrunk = encoded("JPEG")
-    return Image(name, image_type(shrunk), base64.b64encode(shrunk).decode())
+    return Image(name.rpartition("/")[2], image_type(shrunk), base64.b64encode(shrunk).decode()), notices
+
+
+def _small(picture: "Picture") -> "Picture":
+    """As RGBA. It is shrunk first, since that takes four bytes a pixel."""
+    from PIL import ImageOps
+    from PIL.Image import Resampling
+
+    if picture.mode in ("L", "RGB"):
+        picture.thumbnail((EDGE, EDGE))
+    elif picture.width * picture.height > COPIED_PIXELS:  # smoothing any other mode starts with a copy
+        picture.thumbnail((2 * EDGE, 2 * EDGE), Resampling.NEAREST, reducing_gap=None)
+    picture = ImageOps.exif_transpose(picture)
+    if picture.mode.startswith("I;16"):  # a plain conversion would clip it to white
+        picture = picture.convert("I").point(lambda level: level / 257)
+    picture = picture.convert("RGBA")
+    picture.thumbnail((EDGE, EDGE))
+    return picture
+
+
+def _losses(name: str, file: "Picture") -> Iterator[str]:
+    # A phone's JPEG has further frames, but they only serve the first.
+    if getattr(file, "is_animated", False) and file.format != "MPO":
+        yield f"{name} has several pages or frames. Only the first was shown to the model."
+    if max(file.size) > 2 * EDGE and max(file.size) > 3 * min(file.size):
+        yield f"{name} is very long and was shrunk, so small print may be lost. Send it in parts."

@@ -36,7 +36,9 @@ async def listed(call: Call, project: Short = "", limit: Limit = 1000, before: s
     """The files within this person's reach, by project and name. `before` is the project/name to go on after."""
     reach = call.parts.library.of(call.actor)
     shared = {ref for person, ref in shares.everyone(call.db.read) if person == call.person}
-    found = await asyncio.to_thread(lambda: sorted(reach.files(project), key=lambda file: str(file.ref)))
+    found = await asyncio.to_thread(
+        lambda: sorted(reach.listing(project).files, key=lambda file: str(file.ref))
+    )
     rows = [
         {
             "project": f.ref.project,

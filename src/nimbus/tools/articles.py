@@ -1,0 +1,117 @@
+"""A web page as text: its main part first, then whatever else it shows, since a price is rarely "main"."""
+
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+
+from nimbus.core.errors import Refused
+from nimbus.core.text import one_line, whole
+from nimbus.tools.charsets import decode_declared
+from nimbus.tools.documents import Document
+
+_UNSEEN = "//head | //script | //style | //template | //svg"
+_MENUS = "//nav | //*[@role='navigation']"
+_FIELDS = "//input[@value][not(@type='hidden' or @type='password')]"
+_FRAMES = "//iframe[@src][not(ancestor::noscript or @width='0' or @hidden)]"
+_IN_A_LINE = frozenset(
+    [
+        "a",
+        "abbr",
+        "b",
+        "bdi",
+        "cite",
+        "code",
+        "del",
+        "em",
+        "font",
+        "i",
+        "ins",
+        "mark",
+        "s",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "u",
+    ]
+)
+_CELLS = frozenset(("td", "th", "option", "label", "input", "button"))
+
+
+def read(url: str, data: bytes, charset: str | None) -> Document:
+    import trafilatura
+    from lxml import etree, html  # type: ignore[import-untyped]
+
+    name = f"The page {url}"
+    decoded = decode_declared(name, data, charset)
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    tree = etree.fromstring(whole(decoded.text).encode() or b"<html>", parser)
+    no_text = Refused(f"{name} has no readable text. It may need a browser that runs its scripts.")
+    if tree is None:
+        raise no_text
+    title = one_line(tree.findtext(".//title", ""))
+    notices = list(decoded.notices)
+    if frames := len(tree.xpath(_FRAMES)):
+        notices.append(f"{name} shows {frames} other page(s) in frames, which were left out.")
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        notices.append(f"{name} is damaged or nested too deeply, so its end may be missing.")
+
+    menus = tree.xpath(_MENUS)
+    for element in (*tree.xpath(_UNSEEN), *menus):
+        if element.getparent() is not None:
+            element.drop_tree()
+    for field in tree.xpath(_FIELDS):
+        field.text = field.get("value")
+    for form in tree.iter("form"):
+        form.tag = "div"  # or all that is in it would be dropped
+    main = trafilatura.extract(
+        deepcopy(tree), url, output_format="markdown", include_links=True, favor_recall=True
+    )
+    rest = "\n".join(_missing_from(main or "", _lines(tree)))
+    if not main and not rest:
+        raise no_text
+
+    parts = [title, main or ""]
+    if rest:
+        parts.append(f"Elsewhere on the page:\n{rest}" if main else rest)
+    if menus:
+        parts.append("(Its menus are left out.)")
+    return Document("\n\n".join(filter(None, parts)), tuple(notices))
+
+
+def _lines(tree: Any) -> list[str]:
+    """All of the text, with a line for each block or row of a table."""
+    from lxml import etree
+
+    pieces = []
+    for event, element in etree.iterwalk(tree, events=("start", "end")):
+        if element.tag in _CELLS:
+            pieces.append(" ")
+        elif element.tag not in _IN_A_LINE:
+            pieces.append("\n")
+        text = element.text if event == "start" else element.tail
+        pieces.append((text or "").replace("\n", " "))
+    return [one_line(line) for line in "".join(pieces).split("\n")]
+
+
+def _missing_from(main: str, lines: list[str]) -> Iterator[str]:
+    shown = _words(re.sub(r"\]\([^()\s]*\)", " ", main))  # without the links' addresses
+    place = 0
+    for line in lines:
+        words = _words(line)
+        if not words.strip():
+            continue
+        # The main text is in the page's order, so an earlier "3" does not stand in for a later one.
+        found = shown.find(words, place)
+        if found < 0:
+            yield line
+        elif found == place or len(words) > 60:
+            place = found + len(words) - 1
+
+
+def _words(text: str) -> str:
+    """Only words, each between spaces, so that Markdown's marks make no difference."""
+    return " ".join(["", *re.findall(r"[^\W_]+", text), ""])
