@@ -116,7 +116,7 @@ def test_other_clients_files_are_read_with_their_comments():
 @pytest.mark.parametrize(
     ("entry", "why"),
     [
-        ({}, "either a command or a url"),
+        ({}, "either a command or an address"),
         ({"command": "x", "env": {"KEY": "${OPENAI_API_KEY}"}}, "replace ${OPENAI_API_KEY}"),
         ({"url": "http://example.org/mcp", "headers": {"X-Key": "hush"}}, "unencrypted"),
         ({"url": "https://example.org/mcp", "headers": {"X-Key": "hush\nhush"}}, "line break"),

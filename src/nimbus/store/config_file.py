@@ -63,6 +63,10 @@ class Config:
         """Whether the file says something else than the settings in use. Raises if it is now invalid."""
         return not self._saves and self._parse(read_config_text(self.path)).table != self._version.table
 
+    def preview(self, patch: Json) -> Settings:
+        """The settings that saving this would give."""
+        return self._patched(patch).settings
+
     async def save(self, patch: Json) -> Settings:
         """Merge `patch` into the file. None removes a key. Nothing is written unless all of it is valid."""
         # A caller that goes away must not leave the file changed and the settings as they were.

@@ -1,4 +1,3 @@
-import json
 import os
 import time
 from pathlib import Path
@@ -7,7 +6,8 @@ import click
 
 from nimbus.cli.client import Client, connect, segment
 from nimbus.cli.output import json_option, note, print_json, say, table
-from nimbus.core.errors import Conflict, Unavailable
+from nimbus.core.decoding import decode
+from nimbus.core.errors import Conflict, NotFound, Unavailable
 from nimbus.core.transcript import Json
 
 SIGN_IN_SECONDS = 600
@@ -19,13 +19,18 @@ def mcp() -> None:
 
 
 @mcp.command("list")
+@click.argument("name", default="")
 @json_option
-def list_(as_json: bool) -> None:
-    """Show each server's state."""
+def list_(name: str, as_json: bool) -> None:
+    """Show each server's state, or one server's tools and last output."""
     with connect() as client:
         if as_json:
-            return print_json(client.get("/api/mcp", wait=True))
-        _show(client)
+            return print_json({"servers": _servers(client, name)})
+        servers = _show(client, name)
+    if name:
+        say(f"Tools: {', '.join(servers[0]['tools']) or 'none'}")
+        for line in servers[0]["output"]:
+            say(f"  {line}")
 
 
 @mcp.command(context_settings={"ignore_unknown_options": True})
@@ -33,18 +38,31 @@ def list_(as_json: bool) -> None:
 @click.argument("target", nargs=-1, required=True, metavar="URL | -- COMMAND...")
 @click.option("--env", multiple=True, metavar="NAME=VALUE")
 @click.option("--header", multiple=True, metavar="'NAME: VALUE'")
+@click.option("--secret", multiple=True, metavar="NAME", help="Treat this variable or header as a secret.")
+@click.option("--tool", multiple=True, metavar="GLOB", help="Use only these of its tools.")
 @click.option(
     "--approval", type=click.Choice(["writes", "always", "never"]), default="writes", show_default=True
 )
 def add(
-    name: str, target: tuple[str, ...], env: tuple[str, ...], header: tuple[str, ...], approval: str
+    name: str,
+    target: tuple[str, ...],
+    env: tuple[str, ...],
+    header: tuple[str, ...],
+    secret: tuple[str, ...],
+    tool: tuple[str, ...],
+    approval: str,
 ) -> None:
     """Add a server by its address or its command, and try it."""
     remote = len(target) == 1 and target[0].startswith(("http://", "https://"))
+    if remote and env:
+        raise click.UsageError("A remote server takes --header, not --env.")
+    if header and not remote:
+        raise click.UsageError("A program takes --env, not --header.")
     server: Json = {"url": target[0]} if remote else {"command": list(target)}
     if any(not Path(word).is_absolute() and os.path.lexists(word) for word in target):
         server["cwd"] = str(Path.cwd())  # so that the file is found wherever Nimbus starts
     server |= {"approval": approval, "env": _pairs(env, "=") or None, "headers": _pairs(header, ":") or None}
+    server |= {"secret_names": list(secret) or None, "tools": list(tool) or None}
     with connect() as client:
         if name in client.get("/api/orch")["mcp"]:
             raise Conflict(f"There is already a server {name}. Remove it first.")
@@ -64,17 +82,17 @@ def remove(name: str) -> None:
 @mcp.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def import_(file: Path) -> None:
-    """Add the servers in another client's mcpServers JSON."""
-    data = file.read_bytes()
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise click.ClickException(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    """Add the servers in another client's settings: JSON, YAML or TOML."""
+    decoded = decode(file.read_bytes(), str(file))
+    for notice in decoded.notices:
+        note(notice)
     with connect() as client:
-        found = client.post("/api/mcp/import", {"text": text})
+        found = client.post("/api/mcp/import", {"text": decoded.text})
     say(f"Added: {', '.join(found['added']) or 'none'}.")
     for name, why in found["skipped"].items():
         note(f"Skipped {name}: {why}")
+    for name, notes in found["notes"].items():
+        note(f"{name}: {' '.join(notes)}")
 
 
 @mcp.command("sign-in")
@@ -86,19 +104,33 @@ def sign_in(name: str) -> None:
         say(f"Open this address in a browser on this machine:\n\n  {url}\n")
         for _ in range(SIGN_IN_SECONDS):
             if any(s["name"] == name and s["state"] == "ready" for s in client.get("/api/mcp")["servers"]):
-                return _show(client, name)
+                _show(client, name)
+                return
             time.sleep(1)
     raise Unavailable("The sign-in was not finished in time.")
 
 
 def _pairs(texts: tuple[str, ...], mark: str) -> dict[str, str]:
-    if any(mark not in text for text in texts):
-        raise click.UsageError(f"Write each as NAME{mark}VALUE.")
-    return {name.strip(): value.strip() for name, _, value in (text.partition(mark) for text in texts)}
+    pairs: dict[str, str] = {}
+    for text in texts:
+        name, found, value = (part.strip() for part in text.partition(mark))
+        if not found:
+            raise click.UsageError(f"Write each as NAME{mark}VALUE.")
+        if name in pairs:
+            raise click.UsageError(f"{name} is given twice.")
+        pairs[name] = value
+    return pairs
 
 
-def _show(client: Client, only: str = "") -> None:
+def _servers(client: Client, only: str) -> list[Json]:
     servers = [s for s in client.get("/api/mcp", wait=True)["servers"] if only in ("", s["name"])]
+    if only and not servers:
+        raise NotFound(f"There is no MCP server {only}.")
+    return servers
+
+
+def _show(client: Client, only: str = "") -> list[Json]:
+    servers = _servers(client, only)
     rows = (
         (s["name"], s["state"], len(s["tools"]), s["approval"], s["error"] or s["target"]) for s in servers
     )
@@ -112,3 +144,4 @@ def _show(client: Client, only: str = "") -> None:
             note(f"{server['name']}.{tool} was left out: {why}")
         if server["state"] == "sign_in":
             note(f"Run `nimbus mcp sign-in {server['name']}`.")
+    return servers

@@ -79,7 +79,8 @@ def for_form(error: ErrorDetails) -> str:
 
 def sentence(location: tuple[str | int, ...], fault: str) -> str:
     names = [part for part in location if isinstance(part, str)]
-    fault = re.sub(r"\b[a-z]+_[a-z]+\b|(?<=[ ])url\b", lambda key: _LABELS.get(key[0], key[0]), fault)
+    fault = re.sub(r"\b[a-z]+_[a-z]+\b|\burl\b", lambda key: _LABELS.get(key[0], key[0]), fault)
+    fault = re.sub(r"\ba (?=address|API)", "an ", fault)
     match names:
         case [*_, "[key]"]:
             subject = "The name"

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shlex
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from nimbus.core.errors import NotFound, Refused
 from nimbus.core.people import Role
 from nimbus.core.settings import Settings
 from nimbus.core.settings.mcp import McpServerSettings
+from nimbus.core.settings.secret_places import masked, revealed
 from nimbus.core.transcript import Image, Json
 from nimbus.store.config_file import Config
 from nimbus.store.files import FileStore
@@ -72,6 +74,11 @@ class Hub:
 
     def toolsets(self, caller: Caller | None = None) -> list[Toolset]:
         return [Toolset(server.name, server.state, self._tools(server)) for server in self._usable(caller)]
+
+    def target(self, server: Server) -> str:
+        """Its address or its command, with a mask for each secret."""
+        table = masked(revealed(server.settings), McpServerSettings)
+        return self._config.secrets.hide(table["url"] or shlex.join(table["command"]))
 
     def _start(self, name: str, settings: McpServerSettings, replaces: Server | None) -> Server:
         return Server(name, settings, self.folder, replaces, self._config.secrets)

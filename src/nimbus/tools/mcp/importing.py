@@ -1,101 +1,143 @@
-"""Reads the `mcpServers` JSON that other clients keep."""
+"""Turns the servers that another client keeps into our settings, and says what it could not carry over."""
 
 import json
 import re
 import shlex
 from dataclasses import dataclass, field
 from typing import Any
-from unicodedata import normalize
 
 from pydantic import ValidationError
 
 from nimbus.core.errors import Refused
+from nimbus.core.settings import variables
+from nimbus.core.settings.complaints import for_form
 from nimbus.core.settings.mcp import McpServerSettings
+from nimbus.core.text import normalize
 from nimbus.core.transcript import Json
+from nimbus.tools.mcp.documents import entries
 
-# Editors allow comments and trailing commas in these files. Strings are matched first, to be kept.
-_STRING = r'("(?:\\.|[^"\\])*+"?)'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
+MAX_SERVERS = 200
+MAX_ITEMS = 2000  # in one server's arguments, variables, headers or tools
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
     servers: dict[str, Json] = field(default_factory=dict)  # as tables of config.toml
     skipped: dict[str, str] = field(default_factory=dict)  # a server's name, and why
+    notes: dict[str, list[str]] = field(default_factory=dict)  # what was changed or left out of a server
 
 
 def read_servers(text: str) -> Found:
     found = Found()
-    for title, entry in _entries(text).items():
+    listed = entries(text)
+    if len(listed) > MAX_SERVERS:
+        raise Refused(f"This has over {MAX_SERVERS} servers. Import fewer at a time.")
+    for title, entry in listed:
         unaccented = re.sub(r"[\u0300-\u036f]", "", normalize("NFKD", title.rpartition("/")[2]))
         name = re.sub(r"[^A-Za-z0-9_-]+", "-", unaccented).strip("-")[:32]
         try:
-            if not name or name in found.servers:
+            reading = _Reading(entry)
+            table = reading.table()
+            if not name or found.servers.get(name, table) != table:
                 raise Refused("give it another name, of letters, digits, - and _")
-            found.servers[name] = _table(entry)
         except Refused as why:
             found.skipped[title] = str(why)
+            continue
+        found.servers[name] = table
+        if name != title:
+            reading.notes.insert(0, f"It was called {title[:80]}.")
+        if reading.notes:
+            found.notes[name] = reading.notes
     return found
 
 
-def _entries(text: str) -> Json:
-    plain = _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
-    try:
-        document = json.loads(_LAST_COMMA.sub(lambda match: match[1] or " ", plain))
-    except json.JSONDecodeError as error:
-        raise Refused(f"This is not JSON: {error}.") from None
-    except (RecursionError, ValueError):
-        raise Refused("This JSON is nested too deeply, or holds too long a number.") from None
-    match document:
-        case {"mcpServers": {**entries}} | {"servers": {**entries}} | {"mcp": {"servers": {**entries}}}:
-            return {str(title): entry for title, entry in entries.items()}
-    raise Refused('This JSON has no "mcpServers" object.')
+class _Reading:
+    """Takes from one entry what it knows, so that what remains can be named."""
 
+    def __init__(self, entry: Any) -> None:
+        if isinstance(entry, Refused):
+            raise entry
+        if not isinstance(entry, dict):
+            raise Refused("it is not a table of settings")
+        self._rest = dict(entry)
+        self.notes: list[str] = []
 
-def _table(entry: Any) -> Json:
-    if not isinstance(entry, dict):
-        raise Refused("it is not a JSON object")
-    given = {
-        "command": _command(entry.get("command") or "", entry.get("args") or []),
-        "env": _texts(entry.get("env")),
-        "cwd": entry.get("cwd"),
-        "url": entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"),
-        "transport": "sse" if "sse" in (entry.get("type"), entry.get("transport")) else None,
-        "headers": _texts(entry.get("headers")),
-    }
-    table: Json = {key: value for key, value in given.items() if value}
-    if entry.get("disabled") or entry.get("enabled") is False:
-        table["enabled"] = False
-    # Filling these in from our environment would let a pasted file carry off a provider's key.
-    if placeholder := re.search(r"\$\{[\w:.-]{1,60}\}", json.dumps(table)):
-        raise Refused(f"replace {placeholder[0]} with its value")
-    try:
-        McpServerSettings.model_validate_json(json.dumps(table))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"])) or "it"
-        raise Refused(f"{where} {fault['msg'].removeprefix('Value error, ')}") from None
-    return table
-
-
-def _command(program: Any, arguments: Any) -> list[str]:
-    if not isinstance(program, str) or not isinstance(arguments, list):
-        raise Refused("command must be text, and args a list")
-    program = program.strip()
-    if not arguments and re.match(r"[\w.-]+ ", program):  # a whole command line, not a path with a space
+    def table(self) -> Json:
+        self._take("name")
+        kinds = (self._take("type"), self._take("transport"))
+        given = {
+            "command": self._command(),
+            "env": self._pairs(self._take("env", "environment")),
+            "cwd": self._text(self._take("cwd") or ""),
+            "url": self._text(self._take("url", "serverUrl", "httpUrl") or ""),
+            "transport": "sse" if "sse" in kinds else None,
+            "headers": self._pairs(self._take("headers", "http_headers")),
+            "tools": self._tools(),
+        }
+        table: Json = {key: value for key, value in given.items() if value}
+        disabled = self._take("disabled")
+        enabled = self._take("enabled")
+        if _says(disabled, "true", "yes", "on") or _says(enabled, "false", "no", "off"):
+            table["enabled"] = False
+        if left := [str(key)[:40] for key, value in self._rest.items() if value]:
+            self.notes.append(f"These settings were left out: {', '.join(left)}.")
         try:
-            return shlex.split(program)
-        except ValueError:
-            raise Refused("its command has a quote that is not closed") from None
-    return [program, *map(_text, arguments)] if program else []
+            McpServerSettings.model_validate_json(json.dumps(table))
+        except ValidationError as error:
+            raise Refused(for_form(error.errors()[0])) from None
+        return table
+
+    def _take(self, *spellings: str) -> Any:
+        key = next((key for key in spellings if self._rest.get(key) not in (None, "")), None)
+        return self._rest.pop(key, None)
+
+    def _command(self) -> list[str]:
+        program = self._take("command") or ""
+        arguments = self._words(self._take("args") or [])
+        if isinstance(program, list):
+            return self._words(program) + arguments
+        program = self._text(program).strip()
+        if not arguments and re.match(r"[\w.-]+ ", program):  # a whole command line, not a path with a space
+            try:
+                return shlex.split(program)
+            except ValueError:
+                raise Refused("its command has a quote that is not closed") from None
+        return [program, *arguments] if program else []
+
+    def _tools(self) -> list[str]:
+        match self._rest.get("tools"):
+            case {"include": chosen, **others}:
+                self._rest |= {"tools": chosen} | {f"tools.{key}": value for key, value in others.items()}
+            case dict():
+                return []
+        chosen = self._take("tools", "enabledTools", "enabled_tools", "includeTools")
+        names = self._words([chosen] if isinstance(chosen, str) else chosen or [])
+        return [] if names == ["*"] else names
+
+    def _words(self, values: Any) -> list[str]:
+        if not isinstance(values, list) or len(values) > MAX_ITEMS:
+            raise Refused(f"its arguments and tools must be lists, of at most {MAX_ITEMS:,} items")
+        return [self._text(value) for value in values]
+
+    def _pairs(self, values: Any) -> Json:
+        if values is None:
+            return {}
+        if not isinstance(values, dict) or len(values) > MAX_ITEMS:
+            raise Refused("its variables and headers must be tables of names and values")
+        return {name: self._text(value) for name, value in values.items() if value is not None}
+
+    def _text(self, value: Any) -> str:
+        if isinstance(value, dict | list):
+            raise Refused("it has a list or a table where text is expected")
+        written = value if isinstance(value, str) else json.dumps(value)
+        # Filling these in from our environment would let a pasted file carry off a provider's key.
+        text = variables.expand(written, {})
+        if placeholder := re.search(r"\$\{[^}]{1,200}\}|\{env:\w+\}", text):
+            raise Refused(f"replace {placeholder[0][:80]} with its value")
+        for reference in variables.REFERENCE.finditer(written):
+            self.notes.append(f"The default was used for the variable {reference['name']}.")
+        return text
 
 
-def _texts(values: Any) -> Any:
-    if not isinstance(values, dict):
-        return values
-    return {name: _text(value) for name, value in values.items() if value is not None}
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+def _says(value: Any, *words: str) -> bool:
+    return isinstance(value, bool | str) and str(value).lower() in words

@@ -37,12 +37,22 @@ function importServers(reload) {
     title: "Import servers",
     wide: true,
     submit: "Import",
-    body: html`<${Field} label="Another client's mcpServers JSON" name="text" rows="10" class="input mono" required />`,
+    body: html`<${Field} label="Another client's settings, as JSON, YAML or TOML" name="text" rows="10" class="input mono" required />`,
     async onSubmit({ text }) {
-      const { added, skipped } = await api.post("/api/mcp/import", { text });
-      toast(`${plural(added.length, "server")} added.`);
-      for (const [name, why] of Object.entries(skipped)) toast(`${name} was skipped: ${why}`, "bad");
+      const { added, skipped, notes } = await api.post("/api/mcp/import", { text });
+      const remarks = [
+        ...Object.entries(skipped).map(([name, why]) => `${name} was skipped: ${why}`),
+        ...Object.entries(notes).map(([name, said]) => `${name}: ${said.join(" ")}`),
+      ];
+      if (!added.length) throw new Error(remarks.join(" ")); // which keeps the text in the form
       await reload();
+      const title = `${plural(added.length, "server")} added`;
+      if (remarks.length)
+        show(
+          title,
+          remarks.map((remark) => html`<${Notice} tone="warn">${remark}<//>`),
+        );
+      else toast(`${title}.`);
     },
   });
 }

@@ -1,6 +1,6 @@
 import { lines } from "../../lib/format.js";
 import { html, useState } from "../../lib/html.js";
-import { Field, openForm, Tabs } from "../../ui/index.js";
+import { Field, openForm, Switch, Tabs } from "../../ui/index.js";
 import { changeSettings } from "./settings.js";
 
 /** @import { Section } from "./settings.js" */
@@ -19,32 +19,48 @@ const [PROGRAM, REMOTE] = ["A program here", "A remote server"];
 const PLACES = [PROGRAM, REMOTE];
 
 /** The words of a command line. Quotes keep a word together. @param {string} line */
-const split = (line) =>
-  [...line.matchAll(/(?:"[^"]*"|'[^']*'|\S)+/g)].map(([word]) =>
+function split(line) {
+  if (/["']/.test(line.replace(/"[^"]*"|'[^']*'/g, "")))
+    throw new Error("The command has a quote that is not closed.");
+  return [...line.matchAll(/(?:"[^"]*"|'[^']*'|\S)+/g)].map(([word]) =>
     word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"),
   );
+}
 
 /** @param {string[]} words */
 const join = (words = []) =>
   words.map((word) => (/^[^\s"']+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(" ");
 
+/** A value that one line cannot hold as it is goes in quotes, as in JSON. @param {string} value */
+const written = (value) => (/[\r\n]|^\s|\s$/.test(value) ? JSON.stringify(value) : value);
+
 /** @param {Record<string, string>} pairs @param {string} between */
 const writePairs = (pairs = {}, between = "=") =>
   Object.entries(pairs)
-    .map((pair) => pair.join(between))
+    .map(([name, value]) => name + between + written(value))
     .join("\n");
 
-/** A patch that also removes the names that were taken out. @param {string} text @param {string} between @param {object} before */
+/**
+ * A patch that also removes the names that were taken out.
+ * @param {string} text @param {string} between @param {Record<string, string>} before
+ */
 function readPairs(text = "", between = "=", before = {}) {
-  const pairs = lines(text).map((line) => {
-    const [name, ...value] = line.split(between);
-    if (!value.length) throw new Error(`Each line needs a name, then ${between}, then a value.`);
-    return [name.trim(), value.join(between).trim()];
-  });
-  return pairs.length
-    ? Object.fromEntries([...Object.keys(before).map((name) => [name, null]), ...pairs])
-    : null;
+  const pairs = new Map();
+  for (const line of lines(text)) {
+    const [start, ...rest] = line.split(between);
+    if (!rest.length) throw new Error(`Each line needs a name, then ${between}, then a value.`);
+    const name = start.trim();
+    if (pairs.has(name)) throw new Error(`${name} is given twice.`);
+    const value = rest.join(between).trim();
+    const untouched = Object.hasOwn(before, name) && value === written(before[name]);
+    pairs.set(name, untouched ? before[name] : value);
+  }
+  if (!pairs.size) return null;
+  return Object.fromEntries([...Object.keys(before).map((name) => [name, null]), ...pairs]);
 }
+
+/** Null, for the default, if there are no lines. @param {string} text */
+const listOf = (text) => (lines(text).length ? lines(text) : null);
 
 /** @param {{ server: Section }} props */
 function Place({ server }) {
@@ -53,9 +69,10 @@ function Place({ server }) {
     ${
       place === PROGRAM
         ? html`<${Field} key="command" label="Command" name="command" value=${join(server.command)} required placeholder="uvx mcp-server-time" />
-        <${Field} key="env" label="Environment" name="env" rows="2" value=${writePairs(server.env)} hint="One a line, as NAME=value. Values are never shown again." />`
+        <${Field} key="env" label="Environment" name="env" rows="2" value=${writePairs(server.env)} hint="One a line, as NAME=value. Secrets are shown as stars." />`
         : html`<${Field} key="url" label="Address" name="url" type="url" value=${server.url} required />
-        <${Field} key="headers" label="Headers" name="headers" rows="2" value=${writePairs(server.headers, ": ")} hint="One a line, as Name: value. Leave it empty to sign in with the browser." />`
+        <${Field} key="headers" label="Headers" name="headers" rows="2" value=${writePairs(server.headers, ": ")} hint="One a line, as Name: value. Leave it empty to sign in with the browser." />
+        <${Switch} name="allow_http" label="Allow unencrypted connections" hint="For an http:// address on a network that you trust." checked=${server.allow_http} />`
     }`;
 }
 
@@ -69,16 +86,23 @@ export function editServer(servers, known) {
       <div class="fields">
         <${Field} label="Ask before a call" name="approval" value=${server.approval} options=${APPROVALS} />
         <${Field} label="Who can use it" name="role" value=${server.role} options=${ROLES} />
+        <${Field} label="Only these tools" name="tools" rows="2" value=${server.tools?.join("\n")} hint="One a line; * stands for any part. Empty means all." />
+        <${Field} label="Also keep secret" name="secret_names" rows="2" value=${server.secret_names?.join("\n")} hint="Names of variables, headers or options, one a line. Keys and passwords are found without this." />
       </div>`,
-    onSubmit({ name, command, url = null, env, headers, approval, role }) {
-      if (!known && name in servers) throw new Error("There is already a server of that name.");
-      const secrets = {
+    onSubmit({ name, command, url = null, env, headers, allow_http, approval, role, tools, secret_names }) {
+      if (!known && Object.hasOwn(servers, name)) throw new Error("There is already a server of that name.");
+      const patch = {
+        command: command ? split(command) : null,
         env: readPairs(env, "=", server.env),
+        url,
         headers: readPairs(headers, ":", server.headers),
+        allow_http: allow_http || null,
+        approval,
+        role,
+        tools: listOf(tools),
+        secret_names: listOf(secret_names),
       };
-      return changeSettings({
-        mcp: { [name]: { command: command ? split(command) : null, url, approval, role, ...secrets } },
-      });
+      return changeSettings({ mcp: { [name]: patch } });
     },
   });
 }

@@ -52,6 +52,9 @@ export const settingFields = (fields, current) =>
     return html`<${Field} type=${type} ...${extra} ...${field} value=${value} />`;
   });
 
+/** @param {unknown} value */
+const asText = (value) => (Array.isArray(value) ? value.join("\n") : String(value ?? ""));
+
 /**
  * What a form changed, so that defaults stay out of the file. An emptied field goes back to its default.
  * A secret is shown as a mask, so one that was left alone is no change.
@@ -62,7 +65,7 @@ export function patchOf(fields, current, values) {
   const patch = {};
   for (const { name, type } of fields) {
     const value = type === "list" ? lines(values[name]) : values[name];
-    if (String(value ?? "") !== String(current[name] ?? "")) patch[name] = value === "" ? null : value;
+    if (asText(value) !== asText(current[name])) patch[name] = value === "" ? null : value;
   }
   return patch;
 }
