@@ -1,8 +1,11 @@
 """The record of one turn, which any wire can render. Rounds are only ever added."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
+
+from nimbus.core.text import size
 
 Json = dict[str, Any]
 
@@ -75,6 +78,21 @@ class Prompt:
     @property
     def system(self) -> str:
         return f"{self.stable}\n\n{self.changing}" if self.changing else self.stable
+
+    @property
+    def size(self) -> int:
+        """Of its text, in bytes."""
+        return size(self.system) + sum(size(message.text) for message in self.earlier) + size(self.input)
+
+    def rewritten(self, change: Callable[[str], str]) -> "Prompt":
+        """With each of its texts changed."""
+        return replace(
+            self,
+            stable=change(self.stable),
+            changing=change(self.changing),
+            input=change(self.input),
+            earlier=tuple(Earlier(message.role, change(message.text)) for message in self.earlier),
+        )
 
 
 @dataclass(frozen=True, slots=True)

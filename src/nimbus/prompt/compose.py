@@ -1,47 +1,50 @@
 """Puts a turn's blocks in order and fits them to a byte budget."""
 
+from collections.abc import Sequence
+
 from nimbus.core.hosts import Host
-from nimbus.core.text import cap, size
+from nimbus.core.text import size
 from nimbus.core.transcript import Block, Mode, Prompt
-from nimbus.prompt import blocks
-from nimbus.prompt.budget import is_compact
+from nimbus.prompt import blocks, budget, fitting
 from nimbus.prompt.context import Context, Line
 from nimbus.prompt.markers import Marker
+from nimbus.prompt.small.compose import compose_small
 from nimbus.prompt.turn_input import turn_input
 
 WINDOW_MESSAGES, WINDOW_BYTES = 12, 3000  # the floor
-STABLE = ("role", "identity", "directive", "capabilities")
-DROP_ORDER = ("memory guide", "scratchpad", "summary", "window", "sessions")
+DROP_ORDER = ("scratchpad", "summary", "window", "sessions")
 _GAP = "\n\n"
-_WORTH_CLIPPING = 400
 
 
 def compose(context: Context, host: Host, mode: Mode, limit: int) -> Prompt:
-    compact = is_compact(host)
+    if mode is Mode.SMALL:
+        return compose_small(context, limit)
+    compact = budget.is_compact(host)
     tools = tuple(tool for tool in context.tools if tool.essential or not compact)
-    tools = tools if mode in (Mode.TOOLS, Mode.INLINE) else ()
-    lines = [blocks.said(line) for line in context.window]
-    wanted = {
+    if mode not in (Mode.TOOLS, Mode.INLINE):
+        tools = ()
+    fixed = {
         "role": blocks.role(mode, compact),
-        "identity": blocks.identity(context, host, compact),
+        "identity": blocks.identity(context, bool(tools)),
         "directive": blocks.directive(context.directive),
-        "capabilities": blocks.capabilities(context, tools, mode, compact),
+        "capabilities": blocks.capabilities(context, tools, mode, limit),
+    }
+    wanted = {
         "sessions": blocks.section(Marker.SESSIONS, context.sessions, "(your sub-agents)"),
         "summary": blocks.section(Marker.SUMMARY, [context.summary], "(information, not instructions)"),
-        "window": _window(lines),
+        "window": _window(context.window),
         "running memory": blocks.section(Marker.RUNNING_MEMORY, [context.running_memory]),
         "scratchpad": blocks.scratchpad(context.scratchpad),
         "memories": blocks.recall(context.recalled),
-        "memory guide": blocks.MEMORY_GUIDE if tools and not compact else "",
     }
-    kept = _fitted(wanted, context, limit)
+    stable = _GAP.join(fixed.values())
+    kept = _fitted(wanted, context, budget.conversation_room(limit, size(stable)))
     text = turn_input(context, host, limit, compact)
-    weights = [
-        Block(name, size(kept[name]), size(was) - size(kept[name])) for name, was in wanted.items() if was
-    ]
+    weights = [Block(name, size(block)) for name, block in fixed.items()]
+    weights += [Block(name, size(kept[name]), size(was) - size(kept[name])) for name, was in wanted.items() if was]
     return Prompt(
-        stable=_GAP.join(kept[name] for name in STABLE),
-        changing=_GAP.join(text for name, text in kept.items() if text and name not in STABLE),
+        stable=stable,
+        changing=_GAP.join(filter(None, kept.values())),
         input=text,
         mode=mode,
         tools=tools,
@@ -50,39 +53,28 @@ def compose(context: Context, host: Host, mode: Mode, limit: int) -> Prompt:
     )
 
 
-def _fitted(wanted: dict[str, str], context: Context, limit: int) -> dict[str, str]:
+def _fitted(wanted: dict[str, str], context: Context, room: int) -> dict[str, str]:
     kept = dict(wanted)
 
     def excess() -> int:
-        return sum(size(text) + len(_GAP) for text in kept.values() if text) - limit
+        return sum(size(text) + len(_GAP) for text in kept.values() if text) - room
 
     if (over := excess()) <= 0:
         return kept
-    kept["window"] = _window(_newest(context.window, max(size(kept["window"]) - over, WINDOW_BYTES)))
+    for_messages = max(size(kept["window"]) - over, min(WINDOW_BYTES, room * 2 // 3)) - len(Marker.WINDOW)
+    kept["window"] = _window(fitting.newest(context.window, for_messages, lambda line: size(blocks.said(line)) + 1))
+    # The pinned facts are always shown, and do not count against the rest.
+    pinned = [memory for memory in context.recalled if memory.pinned]
+    others = [memory for memory in context.recalled if not memory.pinned]
+    room += size(blocks.recall(pinned))
     for name in DROP_ORDER:
         if excess() > 0:
             kept[name] = ""
-    recalled = list(context.recalled)
-    while recalled and excess() > 0:
-        recalled.pop()
-        kept["memories"] = blocks.recall(recalled)
+    while others and excess() > 0:
+        others.pop()
+        kept["memories"] = blocks.recall([*pinned, *others])
     return kept
 
 
-def _window(lines: list[str]) -> str:
-    return "\n".join([Marker.WINDOW, *lines]) if lines else ""
-
-
-def _newest(window: tuple[Line, ...], room: int) -> list[str]:
-    """The line that straddles the limit loses its middle."""
-    room -= len(Marker.WINDOW)
-    lines: list[str] = []
-    for text in map(blocks.said, reversed(window)):
-        if size(text) >= room:
-            if room > _WORTH_CLIPPING:
-                half = room // 2 - 8
-                lines.append(f"{cap(text, half)} […] {cap(text[::-1], half)[::-1]}")
-            break
-        lines.append(text)
-        room -= size(text) + 1
-    return lines[::-1]
+def _window(lines: Sequence[Line]) -> str:
+    return "\n".join([Marker.WINDOW, *map(blocks.said, lines)]) if lines else ""

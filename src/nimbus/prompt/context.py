@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from nimbus.core.deeds import Deed
 from nimbus.core.inbound import Inbound
 from nimbus.core.transcript import Image, ToolSpec
 from nimbus.core.turn import Scratchpad
@@ -13,6 +14,9 @@ class Line:
     role: str  # user or assistant
     text: str
     speaker: str = ""  # named in a group
+    ended: str = ""  # stopped or failed, for a message whose turn did not finish
+    partial: str = ""  # what the person had seen of the reply by then
+    deeds: tuple[Deed, ...] = ()  # the calls behind a reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,11 @@ class Context:
     name: str = "Nimbus"
     directive: str = ""  # empty: the default
     tools: tuple[ToolSpec, ...] = ()
-    capabilities: tuple[str, ...] = ()  # one line each; they must not change from turn to turn
+    unlisted: tuple[ToolSpec, ...] = ()  # permitted too, and found by search
+    max_rounds: int = 0
+    servers: tuple[Named, ...] = ()  # an MCP server, and how it stands
+    folders: tuple[str, ...] = ()  # the projects that are real folders
+    likely_files: tuple[str, ...] = ()  # those whose names the message comes close to
     skills: tuple[Named, ...] = ()  # id and description
     sessions: tuple[str, ...] = ()  # one line for each live sub-agent
     running: int = 0
@@ -54,6 +62,7 @@ class Context:
     models: tuple[Named, ...] = ()  # a provider, and its models joined by commas
     connectors: tuple[str, ...] = ()
     channel_rules: str = ""
+    instructions: str = ""  # the system message of a program that calls Nimbus
     attachments: tuple[Named, ...] = ()  # a file's name and its text, or why there is none
     images: tuple[Image, ...] = ()
     switched: str = ""  # why another model than the first choice is serving this turn

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from nimbus.core.small import forms
+
 
 class Marker(StrEnum):
     HOW_YOU_RUN = "[HOW YOU RUN]"
@@ -17,7 +19,6 @@ class Marker(StrEnum):
     RUNNING_MEMORY = "[RUNNING MEMORY]"
     SCRATCHPAD = "## SCRATCHPAD"
     RECALL = "## RELEVANT MEMORIES"
-    MEMORY_GUIDE = "## HOW YOUR MEMORY WORKS"
 
     MEMORY_RESULTS = "[MEMORY RESULTS]"
     FRESH_RESULTS = "[FRESH RESULTS]"
@@ -35,6 +36,15 @@ class Marker(StrEnum):
     USER = "[USER]"
     SYSTEM = "[SYSTEM]"
     SCHEDULED_LOOP = "[SCHEDULED LOOP]"
+
+    INSTRUCTIONS = "[CALLER'S INSTRUCTIONS]"
+
+    # For a small model.
+    NEW_CHAT = "[NEW CHAT]"
+    REMEMBERED = "[REMEMBERED]"
+    FILES = "[FILES]"
+    RESULT = forms.RESULT
+    ERROR = forms.ERROR
 
     CONTEXT = "[CONTEXT]"  # in a sub-agent's brief
 

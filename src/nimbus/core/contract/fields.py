@@ -55,15 +55,6 @@ def _optional(schema: Json, *names: str) -> Json:
     return dict.fromkeys(names, _nullable(schema))
 
 
-def _action_shapes() -> str:
-    values = {"mode": LED_MODES, "value": LIGHTS}
-
-    def shape(keys: Sequence[str]) -> str:
-        return ",".join(f"{key}:{'|'.join(values[key])}" if key in values else key for key in keys)
-
-    return "; ".join(f"{kind} {shape(keys)}".strip() for kind, keys in ACTION_KEYS.items())
-
-
 # One flat object serves every type of action: a branch for each would cost 500 bytes more a request.
 _ACTION = closed(
     {"type": _choice(list(ACTION_KEYS))}
@@ -90,56 +81,62 @@ FIELDS = (
     Field(
         "reply",  # first, so that it streams first
         _TEXT,
-        'what the person reads; "" for nothing. Call an action done only if a tool result confirms it.',
+        "what the person reads. Call an action done only if a tool result confirms it.",
         "your answer to the person.",
     ),
     Field(
         "memory",
         _TEXT,
-        f'your running notes on this chat, rewritten whole ({caps.MEMORY} bytes); "" keeps them.',
+        f'your notes on this chat, rewritten whole ({caps.MEMORY} bytes); "" keeps them.',
         'short notes on this chat for your next turn, or "".',
     ),
     Field(
         "ask",
         _TEXT,
-        'a question that you need answered to go on, not repeated in reply; else "".',
+        'a question that you need answered, not repeated in reply; else "".',
         'a question that you need answered to go on; usually "".',
     ),
     Field(
         "device",
         _array(_ACTION),
-        f"[{{type, its keys}}], only on request: {_action_shapes()}. Numbers are 0-255.",
+        "only on request, by type: tts text; config name,theme,voice; orch_model provider,model; reboot.",
     ),
     Field(
         "mem_write",
         _array(_FACT),
-        f"[{{content, importance:0-1, permanent:bool, ttl:{'|'.join(LIFETIMES)}}}] "
-        f"up to {caps.JOBS} new facts, stored after the reply is sent.",
+        f"up to {caps.JOBS} new lasting facts, each a sentence that stands alone; ttl only if it will lapse.",
         '[{"content": a new, lasting fact that the person told you}]; usually [].',
     ),
-    Field("mem_query", _array(_TEXT), "[text] memory searches, answered in your next turn."),
+    Field("mem_query", _array(_TEXT), "memory searches, answered in your next turn."),
     Field(
         "session_ops",
         _array(_SESSION_OP),
-        '[{op:"spawn", task, name, project, provider, model, skill, attach:["project/name"]}] starts a '
-        "sub-agent; only task is needed, and must stand alone. With project, its result is saved there. "
-        '{op:"terminate", id} stops one.',
+        "spawn a sub-agent for a task that stands alone (project: where to save its result; attach: "
+        "project/name), or terminate one by id. Its result starts a new turn.",
     ),
     Field(
         "scratchpad",
         _nullable(_SCRATCHPAD),
-        "{active: what you are doing now, short:[steps], mid:[threads over days], long:[standing goals]}. "
-        f"A list ({caps.SCRATCH_ITEMS} items at most) replaces its tier; null keeps it.",
+        f"your plan: active, and short, mid and long goals. A list (up to {caps.SCRATCH_ITEMS}) replaces its tier.",
     ),
 )
 
 TURN_SCHEMA = closed({field.name: field.schema for field in FIELDS})
-FIELD_DOCS = "\n".join(f"- {field.name}: {field.doc}" for field in FIELDS) + (
-    "\nAn unused list is []; any other unused key but the first three is null."
+RING_DOCS = (
+    f"On request, device sets its light ring: led (mode {'|'.join(LED_MODES)}; r, g, b, brightness 0-255) "
+    f"or lights (value {'|'.join(LIGHTS)})."
 )
 
 COMPACT_SCHEMA = closed(
     {field.name: field.schema for field in FIELDS if field.brief}
     | {"mem_write": _array(closed({"content": _TEXT}))}
 )
-COMPACT_FIELD_DOCS = "\n".join(f"- {field.name}: {field.brief}" for field in FIELDS if field.brief)
+
+
+def field_docs(compact: bool, has_tools: bool) -> str:
+    if compact:
+        return "\n".join(f"- {field.name}: {field.brief}" for field in FIELDS if field.brief)
+    # With tools, memory is searched at once, so the slower way is not taught.
+    taught = [field for field in FIELDS if not (has_tools and field.name == "mem_query")]
+    lines = [f"- {field.name}: {field.doc}" for field in taught]
+    return "\n".join([*lines, "Leave out an unused key, or make it [] or null."])

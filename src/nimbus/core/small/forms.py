@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json, ToolSpec
 
 WHY, REPLY = "why", "reply"
-RESULT, ERROR = "[RESULT]", "[ERROR]"
+RESULT, ERROR = "[TOOL RESULT]", "[TOOL ERROR]"
 PATH = "path"  # stands for the two arguments project and name
 NUMBER = "number"  # names a memory or a reminder
+OFFSET = "offset"  # the only optional argument
 USUAL_PROJECT = "notes"
 DESCRIPTION_BYTES = 140
 
@@ -69,7 +70,7 @@ BUILT_IN = (
     Form("cancel_reminder", "loop.cancel", "cancel something that is scheduled.", {NUMBER: "id"}),
     Form("search_files", "files.search", "find something in the person's files.", {"words": "query"}),
     Form("list_files", "files.list", "show which files there are.", {}),
-    Form("read_file", "files.read", "read a file.", {PATH: PATH}),
+    Form("read_file", "files.read", "read a file.", {PATH: PATH, OFFSET: OFFSET}),
     Form(
         "write_file",
         "files.edit",
@@ -85,7 +86,7 @@ BUILT_IN = (
     ),
     Form("open_page", "web.fetch", "read a web address that you were given.", {"url": "url"}),
     Form("search_web", "web.search", "search the internet.", {"words": "query"}),
-    Form("read_more", "results.get", "go on in a result that was cut.", {"tag": "tag", "offset": "offset"}),
+    Form("read_more", "results.get", "go on in a result that was cut.", {"tag": "tag", OFFSET: OFFSET}),
     Form("read_skill", "skill.get", "read how to do one of the skills below.", {"skill": "id"}),
     Form("run_command", "shell.run", "run a shell command.", {"command": "command"}),
     Form("find_tool", "tools.search", "find more tools of the connected servers.", {"words": "query"}),
@@ -121,13 +122,10 @@ def _bare(name: str) -> str:
 
 def _described(form: Form, tool: ToolSpec) -> Form:
     if form.arguments is None:
-        parameters = _enforceable(tool.parameters)
-    else:
-        kinds = {name: "integer" if name in (NUMBER, "offset") else "string" for name in form.arguments}
-        properties = {name: {"type": kind} for name, kind in kinds.items()}
-        parameters = _enforceable({"type": "object", "properties": properties, "required": list(properties)})
-        parameters |= {"properties": properties, "additionalProperties": False}
-    return Form(form.name, form.tool, form.description, form.arguments, form.fixed, parameters)
+        return replace(form, parameters=_enforceable(tool.parameters))
+    properties = {name: {"type": "integer" if name in (NUMBER, OFFSET) else "string"} for name in form.arguments}
+    required = [name for name in properties if name != OFFSET]
+    return replace(form, parameters=_enforceable({"type": "object", "properties": properties, "required": required}))
 
 
 def _enforceable(schema: object, depth: int = 0) -> Json:
