@@ -91,6 +91,7 @@ def build(
     _join_turns(
         assistant, Remembering(parts, assistant.recall, memory, recall_patience), Actions(parts, restart)
     )
+    assistant.recall.forgetting.listeners.append(partial(_strike_from_running_turns, inbox))
     parts.router.preparers["local"] = assistant.local.prepare
     return assistant
 
@@ -153,6 +154,13 @@ def _join_turns(assistant: Assistant, remembering: Remembering, actions: Actions
     }
     ChatCommands(parts, assistant.inbox, assistant.folds).join(assistant.commands)
     assistant.commands.add("remind", "Set a reminder: /remind 30m tea, /remind 14:30 call Kim", firing.remind)
+
+
+def _strike_from_running_turns(inbox: Inbox, person: int, by_turn: str, without: Callable[[str], str]) -> None:
+    """The turn that did the forgetting is spared, so that its cached prompt still serves."""
+    for (owner, _), run in inbox.running.items():
+        if owner == person and run.id != by_turn:
+            run.strike(without)
 
 
 def _embedder(media: Media, settings: MemorySettings) -> Embedder:

@@ -10,6 +10,7 @@ from nimbus.core.transcript import FINISH, Call, Json, Result, Round
 VALUE_BYTES = 200
 ANSWER_BYTES = 200
 MOST_ARGUMENTS = 8
+UNKNOWN = "Outcome unknown"  # how every such result begins
 FORWARD = "tools.call"
 
 
@@ -25,6 +26,11 @@ class Deed:
     outside: bool = False  # the answer is outside text
     tag: str = ""  # names the whole result for results.get
 
+    @property
+    def unknown(self) -> bool:
+        """It may have done its work, but no result came."""
+        return self.failed and self.answer.startswith(UNKNOWN)
+
 
 def deeds_of(rounds: Iterable[Round], started: Collection[str]) -> tuple[Deed, ...]:
     """A call that waits for approval, or was never reached, is no deed."""
@@ -34,7 +40,7 @@ def deeds_of(rounds: Iterable[Round], started: Collection[str]) -> tuple[Deed, .
         for call in round_.calls:
             result = results.get(call.id)
             if result is None and call.id in started:
-                result = Result(call.id, "The turn ended first, so its outcome is unknown.", failed=True)
+                result = Result(call.id, f"{UNKNOWN}: the turn ended first.", failed=True)
             if result and call.name != FINISH:
                 deeds.append(_deed(call, result, call.id in started))
     return tuple(deeds)

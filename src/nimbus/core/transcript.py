@@ -74,6 +74,7 @@ class Prompt:
     images: tuple[Image, ...] = ()
     blocks: tuple[Block, ...] = ()
     earlier: tuple[Earlier, ...] = ()  # a small model reads its examples and the chat as real messages
+    compact: bool = False  # it asks for the short form of the turn
 
     @property
     def system(self) -> str:

@@ -12,9 +12,15 @@ from nimbus.core.transcript import Image, Json
 from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
 from nimbus.prompt import unfinished
-from nimbus.prompt.context import Context, Line, Named
+from nimbus.prompt.context import Context, Line, Named, Server
 from nimbus.providers.defaults import known
-from nimbus.store import approvals, messages, notes
+from nimbus.core.deeds import Deed
+from nimbus.core.text import shorten
+from nimbus.store.db import Reader
+from nimbus.tools.library import Library
+from nimbus.tools.likely_files import likely_files
+from nimbus.tools.offer import Offer
+from nimbus.store import approvals, deeds, messages, notes
 from nimbus.store.chats import Chat
 from nimbus.store.messages import Message
 from nimbus.store.notes import NoteKind
@@ -23,11 +29,27 @@ from nimbus.tools.tool import Caller
 from nimbus.wire.exchange import Connector, ConnectorKind
 
 MODELS_SHOWN = 8
+PARTIAL_BYTES = 2000
 
 
-def line_of(message: Message) -> Line:
+def line_of(message: Message, deeds: tuple[Deed, ...] = ()) -> Line:
     files = "".join(f"\n(attached: {f['project']}/{f['name']})" for f in message.data.get("attachments", ()))
-    return Line(message.role, message.text + files, message.data.get("speaker", ""))
+    return Line(
+        message.role,
+        message.text + files,
+        speaker=message.data.get("speaker", ""),
+        ended=message.data.get("ended", ""),
+        partial=shorten(message.data.get("partial", ""), PARTIAL_BYTES),
+        deeds=deeds,
+    )
+
+
+def _lines(read: Reader, person: int, window: list[Message]) -> tuple[Line, ...]:
+    with_calls = {message.turn for message in window if message.data.get("did")}
+    done = deeds.of_turns(read, person, with_calls)
+    return tuple(
+        line_of(message, done.get(message.turn, ()) if message.data.get("did") else ()) for message in window
+    )
 
 
 def connectors_for(settings: Settings, host: Host, actor: Actor) -> tuple[Connector, ...]:
@@ -45,9 +67,10 @@ def connectors_for(settings: Settings, host: Host, actor: Actor) -> tuple[Connec
 
 async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, caller: Caller) -> Context:
     settings, read = parts.config.settings, parts.db.read
+    offer = Offer((), (), ())
     if settings.turn.tool_loop:
-        await parts.registry.ready()
-    tools = parts.registry.permitted(caller) if settings.turn.tool_loop else []
+        await parts.registry.ready(caller)
+        offer = parts.registry.offer(caller)
     window = messages.window(read, chat.person, chat.chat, chat.window_after, settings.turn.prompt_bytes)
     left = notes.waiting(read, chat.person, chat.chat)
     fields: Json = await _attachments(parts, inbound) if inbound.attachments else {}
@@ -58,10 +81,13 @@ async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, calle
         parts.local_time(),
         name=settings.assistant.name,
         directive=settings.assistant.directive,
-        tools=tuple(tool.spec for tool in tools if tool.listed),
-        capabilities=_capabilities(parts, inbound.actor),
+        tools=offer.specs,
+        unlisted=offer.unlisted,
+        max_rounds=settings.turn.max_rounds,
+        servers=tuple(Server(server.name, server.state, len(server.tools)) for server in offer.servers),
+        folders=_folders(parts, inbound.actor),
         summary=chat.summary,
-        window=tuple(map(line_of, window)),
+        window=_lines(read, chat.person, window),
         running_memory=chat.running_memory,
         notes=(*(note.text for note in left if note.kind == NoteKind.ACTION), *_parked(parts, caller)),
         providers=tuple(parts.router.priority(subagent=True)),
@@ -81,13 +107,17 @@ def _parked(parts: Parts, caller: Caller) -> list[str]:
     ]
 
 
-def _capabilities(parts: Parts, actor: Actor) -> tuple[str, ...]:
+def _folders(parts: Parts, actor: Actor) -> tuple[str, ...]:
     folders = parts.library.folders(actor).values()
-    granted = ", ".join(f"{folder.project}{'' if folder.editable else ' (read-only)'}" for folder in folders)
-    return (
-        "You have no hardware of your own: the web app shows your light ring and plays your speech.",
-        f"Files are kept as project/name.{granted and f' These projects are real folders: {granted}.'}",
-    )
+    return tuple(folder.project if folder.editable else f"{folder.project} (read-only)" for folder in folders)
+
+
+async def with_likely_files(context: Context, library: Library) -> Context:
+    inbound = context.inbound
+    if inbound.attachments:
+        return context
+    files = (file.ref for file in library.of(inbound.actor).files())
+    return replace(context, likely_files=await asyncio.to_thread(likely_files, inbound.text, files))
 
 
 def _models(parts: Parts) -> tuple[Named, ...]:

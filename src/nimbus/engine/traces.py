@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from nimbus.core.errors import Evicted, NotFound
-from nimbus.core.outcome import Outcome
+from nimbus.core.charges import cost_in_words
+from nimbus.core.outcome import Outcome, Status
+from nimbus.core.small.answers import answer_schema
+from nimbus.core.small.forms import forms_of
+from nimbus.core.steps import Interrupted, charge_of
+from nimbus.core.transcript import Earlier, Mode
+from nimbus.wire.replay import written_inline
+from nimbus.wire.schemas import turn_schema
 from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Remarked, Returned, Step, Stumbled
 from nimbus.core.text import shorten
 from nimbus.core.transcript import FINISH, Image, Json, Prompt
@@ -39,8 +46,10 @@ class Trace:
     def output(self) -> str:
         """The model's last answer, as it wrote it."""
         rounds = [step.round for _, step in self.entries if isinstance(step, Answered)]
-        endings = [call.arguments for call in rounds[-1].calls if call.name == FINISH] if rounds else [""]
-        return endings[0] if endings else rounds[-1].text
+        if not rounds:
+            return ""
+        endings = [call.arguments for call in rounds[-1].calls if call.name == FINISH]
+        return written_inline(rounds[-1]) or (endings[0] if endings else rounds[-1].text)
 
 
 def load(db: Reader, person: int, run: str = "") -> Trace:
@@ -67,7 +76,7 @@ def as_text(trace: Trace) -> str:
     timeline = [f"[+{at - began:.2f}s] {text}" for at, text in told if text]
     sections = {
         "1. INSTRUCTIONS": prompt.system,
-        "2. INPUT": prompt.input,
+        "2. INPUT": _input(prompt),
         "3. MODEL OUTPUT": trace.output,
         "4. TOOL LOOP": "\n".join(timeline),
     }
@@ -83,10 +92,12 @@ def as_json(trace: Trace) -> Json:
         "chain": "FRESH",
         "outcome": trace.outcome and trace.outcome.public(),
         "system": prompt.system,
+        "earlier": prompt.earlier,
         "input": prompt.input,
         "output": trace.output,
         "blocks": prompt.blocks,
-        "tools": prompt.tools,
+        "tools": () if prompt.mode is Mode.SMALL else prompt.tools,  # its system prompt describes them
+        "contract": _contract(prompt),
         "steps": [
             {"at": at, "kind": type(step).__name__.lower(), **_fields(step, folded)}
             for at, step, folded in _with_folds(trace)
@@ -113,17 +124,41 @@ async def evict(parts: Parts) -> None:
 def heading(trace: Trace) -> str:
     lines = [f"Trace of {trace.run}", f"Chain: {CHAIN}"]
     if outcome := trace.outcome:
-        by, spend = outcome.served_by, outcome.usage
-        cost = "price unknown" if spend.dollars is None else f"${spend.dollars:.6f}"
-        lines += [
-            f"Status: {outcome.status}, in the chat {outcome.chat}",
-            f"Served by: {by.provider} {by.model}{' (a fallback)' * by.fallback}"
-            if by
-            else "Served by: no model",
-            f"Tokens: {spend.input_tokens} in ({spend.cached_tokens} cached), {spend.output_tokens} out; {cost}",
-        ]
-        lines += [] if outcome.status == "ok" else [f"Told: {outcome.reply}"]
+        spend = outcome.usage
+        about = "about " if spend.guessed else ""
+        tokens = f"{about}{spend.input_tokens} in ({spend.cached_tokens} cached), {spend.output_tokens} out"
+        lines.append(f"Status: {outcome.status}, in the chat {outcome.chat}")
+        lines.append(_served(outcome))
+        lines.append(f"Tokens: {tokens}; {cost_in_words(spend.public())}")
+        lines += [f"Did: {line}" for line in outcome.did]
+        if outcome.status is not Status.OK:
+            lines.append(f"Told: {outcome.reply}")
     return "\n".join(lines)
+
+
+def _served(outcome: Outcome) -> str:
+    by = outcome.served_by
+    if by is None:
+        return "Served by: no model"
+    label = "Last asked" if outcome.status is Status.FAILED else "Served by"
+    fallback = " (a fallback)" if by.fallback else ""
+    return f"{label}: {by.provider} {by.model}{fallback}"
+
+
+def _input(prompt: Prompt) -> str:
+    if not prompt.earlier:
+        return prompt.input
+    messages = (*prompt.earlier, Earlier("user", prompt.input))
+    return "\n".join(f"--- {message.role} ---\n{message.text}" for message in messages)
+
+
+def _contract(prompt: Prompt) -> Json | None:
+    """The schema of the answer. Outside strict mode, a host gets it with only `reply` required."""
+    if prompt.mode is Mode.SMALL:
+        return answer_schema(forms_of(prompt.tools).values())
+    if prompt.mode is Mode.PLAIN or not prompt.contract:
+        return None
+    return turn_schema(prompt.compact)
 
 
 def _with_folds(trace: Trace) -> Iterator[tuple[float, Step, dict[str, str]]]:
@@ -145,13 +180,13 @@ def _told(step: Step, last: Prompt, folded: dict[str, str]) -> str:
     match step:
         case Prompted(prompt, host):
             offered = ", ".join(tool.name for tool in prompt.tools) or "none"
-            replaced = f"\n--- this prompt was later replaced ---\n{prompt.system}\n\n{prompt.input}\n---"
+            replaced = f"\n--- this prompt was later replaced ---\n{prompt.system}\n\n{_input(prompt)}\n---"
             line = (
                 f"prompt for {host.rstrip('/')}, mode {prompt.mode}; tools: {offered}{_names(prompt.images)}"
             )
             return line if prompt is last else line + replaced
         case Answered(r, seconds):
-            said = {"Nimbus added": r.note, "thinking": r.thinking, "text": r.text}
+            said = {"Nimbus added": r.note, "thinking": r.thinking, "text": r.text, "wrote": written_inline(r)}
             return "\n  ".join(
                 [
                     f"{r.provider}/{r.model} answered in {seconds:.2f}s "
@@ -167,6 +202,9 @@ def _told(step: Step, last: Prompt, folded: dict[str, str]) -> str:
                 partial and f"\n  discarded: {partial}",
             )
             return f"{provider}/{model} failed ({cause}): {message}{added}{discarded}"
+        case Interrupted(provider, model, partial):
+            stopped = f"{provider}/{model} was stopped"
+            return f"{stopped}\n  it had written: {partial}" if partial else stopped
         case GaveUp(provider, model, cause, message):
             return f"gave up on {provider}/{model} ({cause}): {message}"
         case Returned(result):
@@ -191,7 +229,7 @@ def _fields(step: Step, folded: dict[str, str]) -> Json:
             }
         case Answered(round_, seconds, dollars):
             shown = ("provider", "model", "text", "thinking", "calls", "usage", "note", "hosted")
-            return {name: getattr(round_, name) for name in shown} | {"seconds": seconds, "dollars": dollars}
+            return {name: getattr(round_, name) for name in shown} | {"seconds": seconds, "dollars": dollars, "charge": charge_of(step)}
         case Returned(result, seconds):
             return {
                 "call": result.call_id,

@@ -4,16 +4,20 @@ import asyncio
 import logging
 from dataclasses import replace
 
+from collections.abc import Callable
+from nimbus.core.deeds import deeds_of
+from nimbus.core.did import did_lines
+from nimbus.prompt.turn_input import left_out
 from nimbus.core.events import Event
 from nimbus.core.hosts import Host
 from nimbus.core.outcome import Outcome, Status
-from nimbus.core.people import Role
+from nimbus.core.people import Actor, Role
 from nimbus.core.steps import Noticed, Remarked
 from nimbus.core.transcript import Json, Mode, Prompt
 from nimbus.core.turn import Turn
 from nimbus.engine import speaking
 from nimbus.engine.calls import Calls, Parked
-from nimbus.engine.context import connectors_for, gather
+from nimbus.engine.context import connectors_for, gather, with_likely_files
 from nimbus.engine.hooks import Ending, Hooks
 from nimbus.engine.job import Halt, Job
 from nimbus.engine.journal import Journal
@@ -35,14 +39,17 @@ SAID_BYTES = 32_768  # of the chat, in which an address counts as given by the p
 GAVE_UP = (
     f"Nimbus stopped {MAX_RESUMES + 1} times during this turn, so it was given up. Send it again to retry."
 )
+EFFECT_FAILED = (
+    "Something that this reply may promise, such as a memory or a sub-agent, could not be stored. "
+    "Nimbus's log has the details."
+)
 log = logging.getLogger(__name__)
 
 
 class TurnRun:
     def __init__(self, parts: Parts, hooks: Hooks, stored: StoredTurn) -> None:
         self._parts, self._hooks, self.id, self.resumes = parts, hooks, stored.id, stored.resumes
-        speaker = people.actor(parts.db.read, stored.inbound.actor.speaker)  # the role may have changed since
-        actor = replace(stored.inbound.actor, role=speaker.role if speaker else Role.UNKNOWN)
+        actor = self._actor_now(stored.inbound.actor)
         self.inbound = inbound = replace(stored.inbound, actor=actor)
         self._chat = chats.get(parts.db.read, actor.person, inbound.chat)
         self._caller = Caller(actor, inbound.chat, self.id, not inbound.attended, inbound.has_outside_text)
@@ -60,6 +67,14 @@ class TurnRun:
         if self._work:
             self._work.cancel()
 
+    def strike(self, without: Callable[[str], str]) -> None:
+        """A memory was deleted, so the next request must not show it."""
+        self._context = None
+        if prompted := self.journal.progress.prompted:
+            struck = prompted.prompt.rewritten(without)
+            if struck != prompted.prompt:
+                self.journal.record(replace(prompted, prompt=struck))
+
     async def run(self) -> Outcome:
         self._emit("started", {"origin": self.inbound.origin})
         self._work = asyncio.create_task(self._drive())
@@ -72,7 +87,7 @@ class TurnRun:
         except asyncio.CancelledError:
             if not self.stopped or (task := asyncio.current_task()) is None or task.cancelling():
                 raise  # the service is ending, and the turn resumes with it
-            return await self._finish(Status.STOPPED, reply=self.live.shown or "Stopped.")
+            return await self._finish(Status.STOPPED, reply=self.live.shown or speaking.STOPPED)
         except Exception as why:
             log.exception("The turn %s failed", self.id)
             reply = f"Nimbus hit a fault of its own ({type(why).__name__}). Its log has the details."
@@ -93,7 +108,7 @@ class TurnRun:
             use_tools=settings.turn.tool_loop,
             first=inbound.model or self._chat.model,
             cache_key=f"nimbus-{inbound.actor.person}",
-            connectors=lambda host: connectors_for(settings, host, inbound.actor),
+            connectors=lambda host: connectors_for(settings, host, self._actor_now(inbound.actor)),
             gate=self._gate,
             on_overflow=self._fold_soon,
             live=self.live,
@@ -102,8 +117,13 @@ class TurnRun:
             parts, self.journal, job, Calls(parts, self.journal, self._caller, self.live, self._said).run
         )
 
+    def _actor_now(self, actor: Actor) -> Actor:
+        """The role may have changed since the message was sent."""
+        speaker = people.actor(self._parts.db.read, actor.speaker)
+        return replace(actor, role=speaker.role if speaker else Role.UNKNOWN)
+
     def _gate(self) -> str:
-        if self.inbound.actor.role is Role.UNKNOWN:
+        if self._actor_now(self.inbound.actor).role is Role.UNKNOWN:
             return "You no longer have access to this assistant."
         reasons = (gate(self.inbound) for gate in self._hooks.gates)
         return self._parts.budgets.of_person(self.inbound.actor.speaker) or next(filter(None, reasons), "")
@@ -118,12 +138,20 @@ class TurnRun:
             if left := notes.waiting(parts.db.read, chat.person, chat.chat):
                 self._notes_read = left[-1].id
             self._context = await gather(parts, self._hooks, self.inbound, chat, self._caller)
-        prompt = compose(
-            replace(self._context, switched=switched) if switched else self._context, host, mode, limit
-        )
+        context = replace(self._context, switched=switched) if switched else self._context
+        if mode is Mode.SMALL:
+            context = await with_likely_files(context, parts.library)
+        prompt = compose(context, host, mode, limit)
+        for text in left_out(context, limit):
+            self._notice(text)
         if budget.crowded(prompt, limit):
             self._fold_soon()
         return prompt
+
+    def _notice(self, text: str) -> None:
+        if text not in self.journal.progress.notices:
+            self.journal.record(Noticed(text))
+            self.live.emit("notice", {"text": text})
 
     def _fold_soon(self) -> None:
         self._fold_due = True
@@ -156,19 +184,15 @@ class TurnRun:
         prompt = progress.prompted.prompt if progress.prompted else None
         ending = Ending(self.inbound, outcome, turn, prompt, self._caller.outside or progress.outside, now)
 
-        def commit(tx: Transaction) -> None:
+        def commit(tx: Transaction) -> Outcome:
             # One transaction, so a crash cannot keep a reply and lose its delivery or its effects.
-            speaking.answer(tx, self.inbound, outcome, now, aside=status is not Status.OK)
             self._carry_over(tx, turn)
-            for effect in self._hooks.effects:
-                try:
-                    with tx.savepoint():
-                        effect(tx, ending)
-                except Exception:
-                    log.exception("An effect of the turn %s failed", self.id)
-            self._close(tx, outcome)
+            final = self._with_effects(tx, ending)
+            speaking.answer(tx, self.inbound, final, now, aside=status is not Status.OK)
+            self._close(tx, final)
+            return final
 
-        await self.journal.commit(commit)
+        outcome = await self.journal.commit(commit)
         self.live.settle(outcome.reply if turn or status is Status.STOPPED else "")
         for observer in self._hooks.observers:
             try:
@@ -177,12 +201,29 @@ class TurnRun:
                 log.exception("An observer of the turn %s failed", self.id)
         return outcome
 
+    def _with_effects(self, tx: Transaction, ending: Ending) -> Outcome:
+        """Applies the effects, and adds to the outcome what each says that it did."""
+        did, notices = list(ending.outcome.did), list(ending.outcome.notices)
+        for effect in self._hooks.effects:
+            own = replace(ending, did=[], notices=[])  # so that one that is rolled back reports nothing
+            try:
+                with tx.savepoint():
+                    effect(tx, own)
+            except Exception:
+                log.exception("An effect of the turn %s failed", self.id)
+                notices.append(EFFECT_FAILED)
+            else:
+                did += own.did
+                notices += own.notices
+        hide = self._parts.config.secrets.hide
+        return replace(ending.outcome, did=tuple(map(hide, did)), notices=tuple(map(hide, notices)))
+
     def _carry_over(self, tx: Transaction, turn: Turn | None) -> None:
         person, chat = self._chat.person, self._chat.chat
         if turn and self._notes_read:
             notes.clear(tx, person, chat, self._notes_read)
         if turn and turn.memory.strip():
-            chats.update(tx, person, chat, running_memory=self._parts.config.secrets.hide(turn.memory))
+            chats.keep_notes(tx, person, chat, self.id, self._parts.config.secrets.hide(turn.memory))
         if not turn and (writes := self.journal.progress.writes):
             notes.add(tx, person, chat, unfinished.already_called(writes))  # or "try again" would repeat them
         if self._fold_due:
@@ -197,8 +238,10 @@ class TurnRun:
             turns.close(tx, outcome, TraceState.OFF)
 
     def _outcome(self, status: Status, reply: str, ask: str = "") -> Outcome:
-        hide = self._parts.config.secrets.hide
-        return self.journal.progress.outcome(self.id, self.inbound.chat, status, hide(reply), hide(ask))
+        hide, progress = self._parts.config.secrets.hide, self.journal.progress
+        outcome = progress.outcome(self.id, self.inbound.chat, status, hide(reply), hide(ask))
+        deeds = deeds_of(progress.rounds, progress.started)
+        return replace(outcome, deeds=deeds, did=did_lines(deeds))
 
     def _emit(self, type: str, data: Json) -> None:
         self._parts.bus.publish(Event(type, self._chat.person, self._chat.chat, self.id, data))

@@ -9,7 +9,7 @@ from nimbus.core.deeds import Deed
 from nimbus.core.text import one_line, shorten, size
 from nimbus.core.transcript import FINISH, Json, Mode, ToolSpec
 from nimbus.core.turn import Scratchpad
-from nimbus.prompt.context import Context, Line, Named, Recalled
+from nimbus.prompt.context import Context, Line, Named, Recalled, Server
 from nimbus.prompt.directive import DEFAULT_DIRECTIVE
 from nimbus.prompt.markers import Marker
 from nimbus.prompt.outside_text import defuse, defuse_line
@@ -84,22 +84,22 @@ def capabilities(context: Context, tools: tuple[ToolSpec, ...], mode: Mode, limi
 def reach(context: Context) -> list[str]:
     lines = []
     if context.servers:
-        servers = ", ".join(f"{server.name} ({server.text})" for server in context.servers)
-        lines.append(f"MCP servers: {servers}.")
+        lines.append(f"MCP servers: {', '.join(map(_server, context.servers))}.")
     if context.folders:
         lines.append(f"These projects are real folders: {', '.join(context.folders)}.")
     return lines
 
 
+def _server(server: Server) -> str:
+    return f"{server.name} ({server.tools} tools)" if server.tools else f"{server.name} ({server.state})"
+
+
 def _more_tools(context: Context, offered: tuple[ToolSpec, ...]) -> str:
     """Our own by name, since the model cannot search for what it does not suspect. A server's go by the server."""
     servers = tuple(f"{server.name}." for server in context.servers)
-    names = [
-        tool.name
-        for tool in (*context.tools, *context.unlisted)
-        if tool not in offered and not tool.name.startswith(servers) and tool.name not in SECOND_WAYS
-    ]
-    return f"A search of tools finds more: {', '.join(names)}." if names else ""
+    left_out = [tool.name for tool in context.tools if tool not in offered and not tool.name.startswith(servers)]
+    names = [name for name in (*left_out, *context.unlisted) if name not in SECOND_WAYS]
+    return f"More tools, for tools_search and tools_call: {', '.join(names)}." if names else ""
 
 
 def skill_lines(skills: Sequence[Named], limit: int) -> list[str]:

@@ -49,6 +49,7 @@ def compose(context: Context, host: Host, mode: Mode, limit: int) -> Prompt:
         mode=mode,
         tools=tools,
         images=context.images,
+        compact=compact,
         blocks=(*weights, Block("input", size(text))),
     )
 

@@ -35,15 +35,24 @@ class Named:
 
 
 @dataclass(frozen=True, slots=True)
+class Server:
+    """An MCP server."""
+
+    name: str
+    state: str
+    tools: int
+
+
+@dataclass(frozen=True, slots=True)
 class Context:
     inbound: Inbound
     now: datetime | None  # in the owner's zone; None while the clock is unknown
     name: str = "Nimbus"
     directive: str = ""  # empty: the default
     tools: tuple[ToolSpec, ...] = ()
-    unlisted: tuple[ToolSpec, ...] = ()  # permitted too, and found by search
+    unlisted: tuple[str, ...] = ()  # the built-in tools that are found by search
     max_rounds: int = 0
-    servers: tuple[Named, ...] = ()  # an MCP server, and how it stands
+    servers: tuple[Server, ...] = ()
     folders: tuple[str, ...] = ()  # the projects that are real folders
     likely_files: tuple[str, ...] = ()  # those whose names the message comes close to
     skills: tuple[Named, ...] = ()  # id and description

@@ -63,6 +63,12 @@ def replays(request: Request, round_: Round) -> bool:
     return own and bool(round_.native) and Quirk.NO_REPLAY not in request.quirks
 
 
+def written_inline(round_: Round) -> str:
+    """The model's exact text, if its calls came inside it."""
+    inline = round_.native and round_.native[0].get("type") == INLINE
+    return str(round_.native[0]["text"]) if inline else ""
+
+
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{image.base64}"
 
@@ -84,18 +90,18 @@ def _steps(channel: Channel) -> Iterator[Told | Said]:
 
 def _round(channel: Channel, round_: Round, replied_to: bool) -> Iterator[Told | Said]:
     own = replays(channel.request, round_)
-    inline = own and round_.native[0].get("type") == INLINE
+    inline = written_inline(round_) if own else ""
     native = round_.native if own and not inline else ()
     if not round_.exchanges:
         # Prose that nothing follows would be a prefill, which most APIs refuse.
         if (native and round_.stop is Stop.PAUSE) or (replied_to and round_.text.strip()):
             yield Said(round_.text, native=native)
     elif channel.request.transcript.prompt.mode is Mode.SMALL:
-        yield from _in_small_form(channel, round_, round_.native[0]["text"] if inline else "")
+        yield from _in_small_form(channel, round_, inline)
     elif _takes_calls(channel, round_):
         yield Said(round_.text, _exchanges(channel, round_, keep_ids=bool(native)), native)
     else:
-        yield Said(round_.native[0]["text"] if inline else _calls_as_text(round_))
+        yield Said(inline or _calls_as_text(round_))
         yield _results_as_text(channel, round_)
 
 

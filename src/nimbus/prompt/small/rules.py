@@ -22,13 +22,12 @@ Answer with one JSON object: "why" (a few words on what to do next), then either
 def tools_for(context: Context) -> tuple[ToolSpec, ...]:
     """The everyday tools and the servers' own. Each further tool makes a small model choose worse."""
     servers = tuple(f"{server.name}." for server in context.servers)
-    more_to_find = any(tool.name.startswith(servers) for tool in context.unlisted)
-    everyday = [
-        tool
-        for tool in (*context.tools, *context.unlisted)
-        if tool.name in HAS_A_FORM and (more_to_find or tool.name not in FINDERS)
-    ]
-    return (*everyday, *(tool for tool in context.tools if tool.name.startswith(servers)))
+    remote = [tool for tool in context.tools if tool.essential and tool.name.startswith(servers)]
+    more_to_find = len(remote) < sum(server.tools for server in context.servers)
+    # A form has its own words and arguments, so an unlisted tool needs only its name.
+    built_in = [*context.tools, *(ToolSpec(name, "", {}) for name in context.unlisted)]
+    everyday = [tool for tool in built_in if tool.name in HAS_A_FORM and (more_to_find or tool.name not in FINDERS)]
+    return (*everyday, *remote)
 
 
 def tool_lines(forms: Iterable[Form]) -> str:

@@ -4,7 +4,7 @@ import { onEvent } from "../lib/events.js";
 import { html } from "../lib/html.js";
 import { go, route } from "../lib/router.js";
 import { Store } from "../lib/store.js";
-import { confirmRemoval, Field, Menu, openForm } from "../ui/index.js";
+import { confirmRemoval, Field, Menu, openForm, toast } from "../ui/index.js";
 
 /** @typedef {import("./types.js").Chat} Chat */
 
@@ -49,6 +49,17 @@ onEvent(({ type }) => {
 
 /** @param {(list: Chat[]) => Chat[]} change */
 const edit = (change) => chats.set({ ...chats.value, list: change(chats.value.list ?? []) });
+
+// Another device renamed or deleted a chat.
+onEvent(({ type, chat, title, deleted }) => {
+  if (type !== "chat") return;
+  if (!deleted) return edit((list) => list.map((other) => (other.id === chat ? { ...other, title } : other)));
+  edit((list) => list.filter((other) => other.id !== chat));
+  if (route.value.parts[0] === chat) {
+    go("#/", { replace: true });
+    toast("That chat was deleted.");
+  }
+});
 
 /** @param {Chat} chat */
 function rename(chat) {

@@ -11,7 +11,7 @@ import { useEffect, useRef, useState } from "../lib/html.js";
  */
 
 const PAGE = 60;
-const CHANGING_EVENTS = ["accepted", "started", "done", "message", "job"];
+const CHANGING_EVENTS = ["accepted", "started", "done", "message", "job", "chat"];
 
 /** @param {string} chat @returns {Promise<History>} */
 async function page(chat, before = "") {

@@ -1,6 +1,6 @@
 // What happened on the way to a reply: thinking, tool calls and sub-agents.
 import { api, url } from "../lib/api.js";
-import { pretty } from "../lib/format.js";
+import { plainValues, pretty } from "../lib/format.js";
 import { html, useState } from "../lib/html.js";
 import { Badge, Button, Code, Fold, Icon, Spinner } from "../ui/index.js";
 
@@ -27,15 +27,7 @@ export const RowText = ({ title, row }) =>
 const unmarked = (text) => text.replace(/\*\*|`|^#+ /gm, "");
 
 /** The values of a call's arguments, on one line. @param {string} written */
-export function gist(written) {
-  try {
-    return Object.values(JSON.parse(written))
-      .filter((value) => typeof value !== "object")
-      .join(", ");
-  } catch {
-    return written.replace(/"\w+": ?|[{}"]/g, "").replaceAll("\\n", " "); // clipped, so no longer JSON
-  }
-}
+export const gist = (written) => plainValues(written).join(", ");
 
 /** @param {{ step: Step, result?: Step, running: boolean }} props */
 function ToolCall({ step, result, running }) {

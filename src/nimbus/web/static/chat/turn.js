@@ -1,5 +1,5 @@
 // One turn: what started it, what was done, and the reply.
-import { compact, dateTime, dollars, dotted, plural } from "../lib/format.js";
+import { cost, dateTime, dotted, plural, tokens } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 import { Badge, Button, CopyButton, Fold, Icon, Markdown, Notice, Ring } from "../ui/index.js";
 import { ApprovalCard } from "./approval.js";
@@ -43,16 +43,20 @@ function Opener({ row, onEdit }) {
 }
 
 /** Who answered and what it cost. It opens Turn anatomy. @param {{ outcome: Outcome, href: string, open: boolean }} props */
-function Chip({ outcome: { served_by: by, tool_calls: calls, usage }, href, open }) {
-  const cost = dotted(
-    calls && plural(calls, "tool call"),
-    `${compact(usage.input_tokens + usage.output_tokens)} tokens`,
-    dollars(usage.dollars),
-  );
+function Chip({ outcome: { status, served_by: by, tool_calls: calls, usage }, href, open }) {
+  const spent = dotted(calls && plural(calls, "tool call"), tokens(usage), cost(usage));
+  const answered = by && status !== "failed";
   return html`<a class="chip" href=${href} aria-current=${open || undefined} title="Open Turn anatomy">
     <${Icon} name="scan-search" /><span class="unseen">Turn anatomy: </span>
-    ${by ? html`<span><strong>${by.provider}</strong> ${by.model}</span><span>${cost}</span>` : "See what happened"}
+    ${answered ? html`<span><strong>${by.provider}</strong> ${by.model}</span>` : html`<span>See what happened</span>`}
+    ${by && html`<span>${spent}</span>`}
   </a>`;
+}
+
+/** What the turn really did, which comes from its journal and not from the model. @param {{ lines?: string[] }} props */
+function Did({ lines = [] }) {
+  if (!lines.length) return null;
+  return html`<p class="aside did"><${Icon} name="wrench" /><span class="unseen">What was done: </span>${dotted(...lines)}</p>`;
 }
 
 /** @param {{ text: string }} props */
@@ -97,13 +101,14 @@ export function TurnView({ chat, turn, waiting, last, found, anatomy, onEdit }) 
       <${Steps} turn=${turn} />
       ${turn.notices.map((text) => html`<p class="aside"><${Icon} name="arrow-right-left" />${text}</p>`)}
       <${Reply} turn=${turn} />
+      <${Did} lines=${outcome?.did} />
       <${SavedFiles} steps=${turn.steps} />
       ${waiting.map((approval) => html`<${ApprovalCard} key=${approval.id} approval=${approval} />`)}
       ${
         ended &&
         html`<div class="row turn-foot">
         ${outcome && !isCommand && html`<${Chip} outcome=${outcome} ...${anatomy} />`}
-        ${by?.fallback && html`<${Badge} tone="warn">served by ${by.provider} ${by.model}<//>`}
+        ${by?.fallback && outcome?.status !== "failed" && html`<${Badge} tone="warn">served by ${by.provider} ${by.model}<//>`}
         ${outcome?.status === "stopped" && html`<${Badge}>stopped<//>`}
         <span class="turn-actions">
           ${said && html`<${CopyButton} text=${said} label="Copy the reply" /><${SpeakButton} text=${said} />`}

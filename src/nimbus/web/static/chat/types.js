@@ -2,7 +2,8 @@
 
 /** @typedef {{ id: string, title: string, channel: string, model: string, at: number }} Chat */
 /** @typedef {{ project: string, name: string }} FileRef */
-/** @typedef {{ input_tokens: number, cached_tokens: number, output_tokens: number, dollars: number | null }} Usage */
+/** @typedef {{ input_tokens: number, cached_tokens: number, output_tokens: number, dollars: number | null,
+ *   estimate: number, priced: boolean, guessed: boolean }} Usage */
 
 /**
  * @typedef {object} Outcome
@@ -11,6 +12,7 @@
  * @property {string} ask
  * @property {{ provider: string, model: string, fallback: boolean } | null} served_by
  * @property {string[]} notices
+ * @property {string[]} did
  * @property {number} tool_calls
  * @property {Usage} usage
  */

@@ -3,6 +3,9 @@ import { Store } from "./store.js";
 /** Turns true when the server stops accepting the cookie. */
 export const signedOut = new Store(false);
 
+/** The person whom this tab shows. The server refuses a request once the cookie is someone else's. */
+export const shownPerson = new Store(0);
+
 export class ApiError extends Error {
   /** @param {string} code @param {string} message */
   constructor(code, message) {
@@ -22,8 +25,10 @@ export const url = (strings, ...values) => String.raw(strings, ...values.map(enc
 
 /** @param {unknown} body @returns {RequestInit} */
 function encode(body) {
-  if (body === undefined || body instanceof Blob) return { body };
-  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  /** @type {Record<string, string>} */
+  const headers = shownPerson.value ? { "Nimbus-Person": String(shownPerson.value) } : {};
+  if (body === undefined || body instanceof Blob) return { body, headers };
+  return { body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } };
 }
 
 /**

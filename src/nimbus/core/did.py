@@ -1,0 +1,69 @@
+"""A turn's calls in words for the person, who can then tell a claim from a fact."""
+
+import json
+from collections.abc import Sequence
+
+from nimbus.core.deeds import Deed
+from nimbus.core.text import one_line, shorten
+
+MOST_LINES = 12
+DETAIL_BYTES = 80
+LOOKUPS = ("tools.search", "results.get", "results.list")  # they only serve another call
+
+# For each tool: what to say when it worked, and when it did not.
+WORDS = {
+    "artifact.save": ("Saved {path}", "save {path}"),
+    "files.edit": ("Changed {path}", "change {path}"),
+    "files.read": ("Read {path}", "read {path}"),
+    "files.list": ("Listed files", "list files"),
+    "files.search": ("Searched files for “{query}”", "search files"),
+    "files.send": ("Sent {path}", "send {path}"),
+    "files.share": ("Shared {path}", "share {path}"),
+    "memory.write": ("Remembered: {content}", "remember that"),
+    "memory.update": ("Corrected a memory: {content}", "correct a memory"),
+    "memory.forget": ("Forgot a memory", "forget a memory"),
+    "memory.search": ("Searched memory for “{query}”", "search memory"),
+    "memory.episodic": ("Searched earlier chats", "search earlier chats"),
+    "web.fetch": ("Read {url}", "read {url}"),
+    "web.search": ("Searched the web for “{query}”", "search the web"),
+    "reminder.set": ("{answer}", "set a reminder"),
+    "wakeup.set": ("{answer}", "set a wake-up"),
+    "loop.create": ("Proposed a routine: {prompt}", "propose a routine"),
+    "loop.list": ("Listed reminders and routines", "list reminders and routines"),
+    "loop.cancel": ("{answer}", "cancel a reminder or routine"),
+    "skill.get": ("Read the skill {id}", "read the skill {id}"),
+    "shell.run": ("Ran the command {command}", "run {command}"),
+}
+
+
+def did_lines(deeds: Sequence[Deed]) -> tuple[str, ...]:
+    """When there are too many, the changes and failures stay and the reads give way."""
+    shown = [deed for deed in deeds if deed.failed or deed.tool not in LOOKUPS]
+    if len(shown) <= MOST_LINES:
+        return tuple(map(_line, shown))
+    kept = [deed for deed in shown if deed.changes or deed.failed][: MOST_LINES - 1]
+    return (*map(_line, kept), f"{len(shown) - len(kept)} more calls, which the trace lists")
+
+
+def _line(deed: Deed) -> str:
+    details = {name: _detail(value) for name, value in deed.arguments.items()}
+    try:
+        worked, task = WORDS[deed.tool]
+        known = details | {"answer": deed.answer.removesuffix(".")}
+        if "project" in details and "name" in details:
+            known["path"] = f"{details['project']}/{details['name']}"
+        text = (task if deed.failed else worked).format_map(known)
+    except KeyError:  # a server's tool, or a call that lacked an argument
+        listed = shorten(", ".join(f"{name}: {value}" for name, value in details.items()), DETAIL_BYTES * 2)
+        call = f"{deed.tool} ({listed})" if listed else deed.tool
+        text = f"run {call}" if deed.failed else f"Ran {call}"
+    if not deed.failed:
+        return text
+    if deed.unknown:
+        return f"Tried to {text}; whether it worked is unknown"
+    return f"Could not {text}: {shorten(deed.answer, DETAIL_BYTES * 2).removesuffix('.')}"
+
+
+def _detail(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return shorten(one_line(text), DETAIL_BYTES)
