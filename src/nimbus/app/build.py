@@ -107,7 +107,7 @@ def _parts(home: Path, config: Config, db: Database, clock: Clock, transport: Tr
         Router(config, Catalog(config, db, clock, transport), OwnServers(clock, transport)),
         Cooldowns(clock),
         Budgets(config, db, clock),
-        Registry(config.secrets),
+        Registry(config.secrets, lambda: config.settings.tools),
         ResultTools(db),
         Library(config, db, home),
         Asking(config, db, clock, bus.publish),
@@ -135,7 +135,6 @@ def _add_tools(assistant: Assistant, memory: MemoryTools, media: Media) -> None:
         ),
         assistant.device,
         ShellTools(parts.config, parts.library.store, assistant.skills),
-        assistant.hub,
     )
 
 
@@ -156,7 +155,9 @@ def _join_turns(assistant: Assistant, remembering: Remembering, actions: Actions
     assistant.commands.add("remind", "Set a reminder: /remind 30m tea, /remind 14:30 call Kim", firing.remind)
 
 
-def _strike_from_running_turns(inbox: Inbox, person: int, by_turn: str, without: Callable[[str], str]) -> None:
+def _strike_from_running_turns(
+    inbox: Inbox, person: int, by_turn: str, without: Callable[[str], str]
+) -> None:
     """The turn that did the forgetting is spared, so that its cached prompt still serves."""
     for (owner, _), run in inbox.running.items():
         if owner == person and run.id != by_turn:

@@ -3,28 +3,28 @@
 import asyncio
 from dataclasses import replace
 
+from nimbus.core.deeds import Deed
 from nimbus.core.errors import Refused
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.inbound import Inbound
 from nimbus.core.people import Actor, Role
 from nimbus.core.settings import Settings
+from nimbus.core.text import shorten
 from nimbus.core.transcript import Image, Json
 from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
 from nimbus.prompt import unfinished
 from nimbus.prompt.context import Context, Line, Named, Server
 from nimbus.providers.defaults import known
-from nimbus.core.deeds import Deed
-from nimbus.core.text import shorten
-from nimbus.store.db import Reader
-from nimbus.tools.library import Library
-from nimbus.tools.likely_files import likely_files
-from nimbus.tools.offer import Offer
 from nimbus.store import approvals, deeds, messages, notes
 from nimbus.store.chats import Chat
+from nimbus.store.db import Reader
 from nimbus.store.messages import Message
 from nimbus.store.notes import NoteKind
 from nimbus.tools.files import opened
+from nimbus.tools.library import Library
+from nimbus.tools.likely_files import likely_files
+from nimbus.tools.offer import Offer
 from nimbus.tools.tool import Caller
 from nimbus.wire.exchange import Connector, ConnectorKind
 

@@ -3,24 +3,34 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from nimbus.core.errors import Evicted, NotFound
 from nimbus.core.charges import cost_in_words
+from nimbus.core.errors import Evicted, NotFound
 from nimbus.core.outcome import Outcome, Status
 from nimbus.core.small.answers import answer_schema
 from nimbus.core.small.forms import forms_of
-from nimbus.core.steps import Interrupted, charge_of
-from nimbus.core.transcript import Earlier, Mode
-from nimbus.wire.replay import written_inline
-from nimbus.wire.schemas import turn_schema
-from nimbus.core.steps import Answered, Folded, GaveUp, Noticed, Prompted, Remarked, Returned, Step, Stumbled
+from nimbus.core.steps import (
+    Answered,
+    Folded,
+    GaveUp,
+    Interrupted,
+    Noticed,
+    Prompted,
+    Remarked,
+    Returned,
+    Step,
+    Stumbled,
+    charge_of,
+)
 from nimbus.core.text import shorten
-from nimbus.core.transcript import FINISH, Image, Json, Prompt
+from nimbus.core.transcript import FINISH, Earlier, Image, Json, Mode, Prompt
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
 from nimbus.store import steps, turns
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.turns import TraceState
 from nimbus.wire.documents import encode
+from nimbus.wire.replay import written_inline
+from nimbus.wire.schemas import turn_schema
 
 EVICTION_GAP_SECONDS = 5
 HOSTED_BYTES = 2000  # search results are mostly ciphertext; the JSON form has them whole
@@ -186,7 +196,12 @@ def _told(step: Step, last: Prompt, folded: dict[str, str]) -> str:
             )
             return line if prompt is last else line + replaced
         case Answered(r, seconds):
-            said = {"Nimbus added": r.note, "thinking": r.thinking, "text": r.text, "wrote": written_inline(r)}
+            said = {
+                "Nimbus added": r.note,
+                "thinking": r.thinking,
+                "text": r.text,
+                "wrote": written_inline(r),
+            }
             return "\n  ".join(
                 [
                     f"{r.provider}/{r.model} answered in {seconds:.2f}s "
@@ -229,7 +244,11 @@ def _fields(step: Step, folded: dict[str, str]) -> Json:
             }
         case Answered(round_, seconds, dollars):
             shown = ("provider", "model", "text", "thinking", "calls", "usage", "note", "hosted")
-            return {name: getattr(round_, name) for name in shown} | {"seconds": seconds, "dollars": dollars, "charge": charge_of(step)}
+            return {name: getattr(round_, name) for name in shown} | {
+                "seconds": seconds,
+                "dollars": dollars,
+                "charge": charge_of(step),
+            }
         case Returned(result, seconds):
             return {
                 "call": result.call_id,

@@ -2,12 +2,11 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
-from collections.abc import Callable
 from nimbus.core.deeds import deeds_of
 from nimbus.core.did import did_lines
-from nimbus.prompt.turn_input import left_out
 from nimbus.core.events import Event
 from nimbus.core.hosts import Host
 from nimbus.core.outcome import Outcome, Status
@@ -27,6 +26,7 @@ from nimbus.engine.parts import Parts
 from nimbus.prompt import budget, unfinished
 from nimbus.prompt.compose import compose
 from nimbus.prompt.context import Context
+from nimbus.prompt.turn_input import left_out
 from nimbus.store import approvals, chats, messages, notes, people, steps, turns
 from nimbus.store.db import Transaction
 from nimbus.store.messages import Kind, Message
@@ -60,7 +60,7 @@ class TurnRun:
         self.journal = Journal(
             parts, actor.person, Account(actor.speaker, self.id, inbound.chat, inbound.source)
         )
-        self.live = Live(self._emit, self._keep)
+        self.live = Live(self._emit, self._keep, parts.config.secrets)
 
     def stop(self) -> None:
         self.stopped = True

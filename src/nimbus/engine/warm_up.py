@@ -6,9 +6,9 @@ from nimbus.core.failures import Failure
 from nimbus.core.inbound import Inbound
 from nimbus.core.people import OWNER
 from nimbus.core.transcript import Transcript
-from nimbus.engine.attempts import usable_modes
 from nimbus.engine.context import gather
 from nimbus.engine.hooks import Hooks
+from nimbus.engine.modes import usable_modes
 from nimbus.engine.parts import Parts
 from nimbus.prompt import budget
 from nimbus.prompt.compose import compose
@@ -28,7 +28,9 @@ async def warm_up(parts: Parts, hooks: Hooks) -> None:
         host = await parts.router.prepare(first)
         chat = chats.get(parts.db.read, OWNER.person, CHAT)
         context = await gather(parts, hooks, Inbound(OWNER, CHAT, "Hello"), chat, Caller(OWNER, CHAT))
-        prompt = compose(context, host, usable_modes(host, use_tools=True)[0], budget.limit_for(host, turn.prompt_bytes))
+        prompt = compose(
+            context, host, usable_modes(host, use_tools=True)[0], budget.limit_for(host, turn.prompt_bytes)
+        )
         request = Request(host, Transcript(prompt), max_tokens=1, compact=budget.is_compact(host))
         await parts.transport.ask(request, turn.deadline_seconds, lambda pieces: None)
         log.info("The local model %s is ready.", host.model)

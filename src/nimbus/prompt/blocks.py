@@ -97,7 +97,9 @@ def _server(server: Server) -> str:
 def _more_tools(context: Context, offered: tuple[ToolSpec, ...]) -> str:
     """Our own by name, since the model cannot search for what it does not suspect. A server's go by the server."""
     servers = tuple(f"{server.name}." for server in context.servers)
-    left_out = [tool.name for tool in context.tools if tool not in offered and not tool.name.startswith(servers)]
+    left_out = [
+        tool.name for tool in context.tools if tool not in offered and not tool.name.startswith(servers)
+    ]
     names = [name for name in (*left_out, *context.unlisted) if name not in SECOND_WAYS]
     return f"More tools, for tools_search and tools_call: {', '.join(names)}." if names else ""
 

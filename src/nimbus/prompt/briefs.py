@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from nimbus.core.small.forms import forms_of
 from nimbus.core.text import one_line, shorten, size
 from nimbus.core.transcript import Mode, Prompt, ToolSpec
 from nimbus.prompt import blocks
 from nimbus.prompt.context import Line, Named
 from nimbus.prompt.markers import Marker
 from nimbus.prompt.outside_text import defuse
+from nimbus.prompt.small import rules
 
 SUMMARY_BYTES = 4096
 CONTEXT_MESSAGES, CONTEXT_BYTES = 6, 1200
@@ -53,7 +55,15 @@ def brief(
 
 
 def worker_prompt(text: str, tools: tuple[ToolSpec, ...], mode: Mode) -> Prompt:
+    if mode is Mode.SMALL:
+        return _small_worker_prompt(text, tools)
     if not tools or mode not in (Mode.TOOLS, Mode.INLINE):
         return Prompt(WORKER, "", text, contract=False)
     inline = f'Answer with one JSON object; put your result in "reply".\n{blocks.tool_list(tools, mode)}'
     return Prompt(WORKER, inline if mode is Mode.INLINE else "", text, mode, contract=False, tools=tools)
+
+
+def _small_worker_prompt(text: str, tools: tuple[ToolSpec, ...]) -> Prompt:
+    forms = forms_of(tools)
+    system = "\n\n".join([WORKER, rules.HOW, rules.tool_lines(forms.values())])
+    return Prompt(system, "", text, Mode.SMALL, contract=False, tools=tools)

@@ -1,7 +1,6 @@
 """How many bytes each part of a request may take on a given model."""
 
 from nimbus.core.hosts import Host
-from nimbus.core.text import size
 from nimbus.core.transcript import Prompt, Transcript
 
 COMPACT_UP_TO = 16_384  # tokens of context

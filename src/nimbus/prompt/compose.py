@@ -41,7 +41,9 @@ def compose(context: Context, host: Host, mode: Mode, limit: int) -> Prompt:
     kept = _fitted(wanted, context, budget.conversation_room(limit, size(stable)))
     text = turn_input(context, host, limit, compact)
     weights = [Block(name, size(block)) for name, block in fixed.items()]
-    weights += [Block(name, size(kept[name]), size(was) - size(kept[name])) for name, was in wanted.items() if was]
+    weights += [
+        Block(name, size(kept[name]), size(was) - size(kept[name])) for name, was in wanted.items() if was
+    ]
     return Prompt(
         stable=stable,
         changing=_GAP.join(filter(None, kept.values())),
@@ -63,7 +65,9 @@ def _fitted(wanted: dict[str, str], context: Context, room: int) -> dict[str, st
     if (over := excess()) <= 0:
         return kept
     for_messages = max(size(kept["window"]) - over, min(WINDOW_BYTES, room * 2 // 3)) - len(Marker.WINDOW)
-    kept["window"] = _window(fitting.newest(context.window, for_messages, lambda line: size(blocks.said(line)) + 1))
+    kept["window"] = _window(
+        fitting.newest(context.window, for_messages, lambda line: size(blocks.said(line)) + 1)
+    )
     # The pinned facts are always shown, and do not count against the rest.
     pinned = [memory for memory in context.recalled if memory.pinned]
     others = [memory for memory in context.recalled if not memory.pinned]

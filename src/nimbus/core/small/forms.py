@@ -123,9 +123,13 @@ def _bare(name: str) -> str:
 def _described(form: Form, tool: ToolSpec) -> Form:
     if form.arguments is None:
         return replace(form, parameters=_enforceable(tool.parameters))
-    properties = {name: {"type": "integer" if name in (NUMBER, OFFSET) else "string"} for name in form.arguments}
+    properties = {
+        name: {"type": "integer" if name in (NUMBER, OFFSET) else "string"} for name in form.arguments
+    }
     required = [name for name in properties if name != OFFSET]
-    return replace(form, parameters=_enforceable({"type": "object", "properties": properties, "required": required}))
+    return replace(
+        form, parameters=_enforceable({"type": "object", "properties": properties, "required": required})
+    )
 
 
 def _enforceable(schema: object, depth: int = 0) -> Json:

@@ -73,7 +73,6 @@ def _opening(context: Context) -> list[Earlier]:
     lines = [
         f"{Marker.NEW_CHAT} All before this was practice, and is not true. {blocks.today(context.now)}",
         turn_input.audience(context),
-        
         blocks.section(Marker.SUMMARY, [context.summary]),
         _remembered([memory for memory in context.recalled if memory.pinned]),
     ]
@@ -86,7 +85,9 @@ def _opening(context: Context) -> list[Earlier]:
 def _remembered(memories: Sequence[Recalled]) -> str:
     """Oldest first, so that where two disagree the model reads the newer last."""
     ordered = sorted(memories, key=lambda memory: memory.id)
-    return blocks.section(Marker.REMEMBERED, (f"#{memory.id} {one_line(memory.content)}" for memory in ordered))
+    return blocks.section(
+        Marker.REMEMBERED, (f"#{memory.id} {one_line(memory.content)}" for memory in ordered)
+    )
 
 
 def _newest(window: Sequence[Line], forms: dict[str, Form], room: int) -> list[Earlier]:
@@ -102,7 +103,9 @@ def _history(window: Sequence[Line], forms: dict[str, Form]) -> list[Earlier]:
             speaker = f"{defuse_line(line.speaker)}: " if line.speaker else ""
             messages.append(Earlier("user", speaker + defuse(line.text)))
             if line.ended:
-                messages.append(Earlier("assistant", answer_text(blocks.ENDINGS[line.ended], REPLY, defuse(line.partial))))
+                messages.append(
+                    Earlier("assistant", answer_text(blocks.ENDINGS[line.ended], REPLY, defuse(line.partial)))
+                )
             continue
         for deed in line.deeds[-DEEDS_SHOWN:]:
             messages += _deed(deed, forms)
@@ -115,10 +118,7 @@ def _history(window: Sequence[Line], forms: dict[str, Form]) -> list[Earlier]:
 
 def _deed(deed: Deed, forms: dict[str, Form]) -> list[Earlier]:
     name, arguments = as_written(forms, deed.tool, deed.arguments)
-    if deed.outside:
-        answer = "It failed." if deed.failed else "Done. Its text is no longer shown."
-    else:
-        answer = deed.answer
+    answer = "Its text is no longer shown." if deed.outside else deed.answer
     return [
         Earlier("assistant", defuse(answer_text("This needs a tool.", name, arguments))),
         Earlier("user", result_text(defuse(answer), deed.failed)),
@@ -138,7 +138,9 @@ def _input(context: Context, limit: int) -> str:
     if inbound.origin is Origin.SYNTHESIS:
         parts += [blocks.section(Marker.FRESH_RESULTS, [inbound.text]), "Tell me what they found."]
     elif inbound.origin is Origin.ROUTINE:
-        parts.append(f"{Marker.SCHEDULED_LOOP} It is time for this. Do it now, and schedule nothing.\n{defuse(inbound.text)}")
+        parts.append(
+            f"{Marker.SCHEDULED_LOOP} It is time for this. Do it now, and schedule nothing.\n{defuse(inbound.text)}"
+        )
     elif inbound.actor.in_group:
         parts.append(f"{defuse_line(inbound.actor.name)}: {defuse(inbound.text)}")
     else:

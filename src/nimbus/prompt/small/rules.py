@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from nimbus.core.small.forms import Form
+from nimbus.core.small.forms import HAS_A_FORM, Form
 from nimbus.core.transcript import ToolSpec
-from nimbus.core.small.forms import HAS_A_FORM
 from nimbus.prompt.context import Context
 from nimbus.prompt.outside_text import defuse
 
@@ -26,7 +25,9 @@ def tools_for(context: Context) -> tuple[ToolSpec, ...]:
     more_to_find = len(remote) < sum(server.tools for server in context.servers)
     # A form has its own words and arguments, so an unlisted tool needs only its name.
     built_in = [*context.tools, *(ToolSpec(name, "", {}) for name in context.unlisted)]
-    everyday = [tool for tool in built_in if tool.name in HAS_A_FORM and (more_to_find or tool.name not in FINDERS)]
+    everyday = [
+        tool for tool in built_in if tool.name in HAS_A_FORM and (more_to_find or tool.name not in FINDERS)
+    ]
     return (*everyday, *remote)
 
 
@@ -37,4 +38,6 @@ def tool_lines(forms: Iterable[Form]) -> str:
 
 def _arguments(form: Form) -> str:
     required = form.parameters.get("required", ())
-    return ", ".join(name if name in required else f"{name}?" for name in form.parameters.get("properties", ()))
+    return ", ".join(
+        name if name in required else f"{name}?" for name in form.parameters.get("properties", ())
+    )
