@@ -12,6 +12,7 @@ from kit import odd_mcp, wait_for
 from kit.remote_mcp import RemoteMcp
 
 from nimbus.core.errors import Refused, Unavailable
+from nimbus.core.secrets import Secrets
 from nimbus.core.settings.mcp import McpServerSettings
 from nimbus.tools.mcp import server as supervision
 from nimbus.tools.mcp.faults import Unanswered
@@ -242,3 +243,65 @@ async def test_a_service_without_registration_takes_the_owners_client(remote, tm
         McpServerSettings.model_validate_json(json.dumps({"url": remote.url, "oauth": own})), tmp_path
     )
     assert (remote.asked["client_id"], remote.asked["scope"], len(remote.tokens)) == ("mine", "read", 1)
+
+
+async def test_a_sign_ins_tokens_are_known_secrets(remote, tmp_path):
+    remote.guarded = True
+    settings = McpServerSettings(url=remote.url)
+    await sign_in(settings, tmp_path)
+    secrets = Secrets()
+    async with running(settings, tmp_path, secrets):
+        (token,) = remote.tokens
+    assert secrets.hide(token) == "[secret]"
+
+
+@asynccontextmanager
+async def running(settings, folder, secrets=None, briefly=False):
+    server = Server("odd", settings, folder, secrets=secrets)
+    try:
+        await server.started(briefly=briefly)
+        yield server
+    finally:
+        await server.close()
+
+
+async def test_a_key_in_a_servers_output_is_struck_before_the_line_is_cut(tmp_path):
+    secrets = Secrets()
+    secrets.add(["swordfish-swordfish"])
+    script = f"echo {'x' * 985}swordfish-swordfish >&2"
+    async with running(McpServerSettings(command=["/bin/sh", "-c", script]), tmp_path, secrets) as server:
+        assert list(server.output) == ["x" * 985 + "[secret]"]
+
+
+async def test_a_server_that_hung_gets_the_short_wait_until_it_has_started(odd, tmp_path, monkeypatch):
+    hung = McpServerSettings(command=["sleep", "600"])
+    for usual, short in ((0, 600), (600, 0)):
+        monkeypatch.setattr(supervision, "TURN_WAIT_SECONDS", usual)
+        monkeypatch.setattr(supervision, "SLOW_WAIT_SECONDS", short)
+        async with running(hung, tmp_path, briefly=True) as server:
+            assert server.state is State.STARTING
+    for briefly in (False, True):
+        async with running(McpServerSettings(command=odd), tmp_path, briefly=briefly) as server:
+            assert server.state is State.READY
+
+
+@pytest.mark.parametrize("noise", ["yes retrying >&2 &", "yes retrying | head -c 3000000;"])
+async def test_a_server_that_floods_its_output_still_answers(connected, odd, noise):
+    async with connected(command=["/bin/sh", "-c", f'{noise} echo; exec "$@"', "sh", *odd]) as server:
+        assert await call(server, "write") == ("write done",)
+
+
+@pytest.mark.parametrize(("value", "why"), [("**********", "enter it again"), ("${HOUSE}", "variable HOUSE")])
+async def test_a_server_is_not_started_with_a_stand_in_for_its_key(connected, odd, value, why):
+    async with connected(command=odd, env={"KEY": value}) as server:
+        assert server.state is State.FAILED
+        assert why in server.error
+
+
+def test_the_fingerprint_follows_what_the_server_is():
+    def of(**changes):
+        table = {"command": ["x"], "env": {"KEY": "one"}} | changes
+        return supervision.fingerprint(McpServerSettings.model_validate(table))
+
+    assert of() == of(enabled=False, timeout=5)
+    assert len({of(), of(command=["y"]), of(env={"KEY": "two"}), of(approval="always"), of(cwd="/")}) == 5

@@ -36,6 +36,7 @@ _PAIR = re.compile(
     r"""(?=(?P<quote>["']?)(?P<scheme>(?i:bearer|basic|token)\ )?"""
     r"""(?P<value>(?<=")[^"]{1,4096}|(?<=')[^']{1,4096}|[^\s"'&;]{1,4096}))"""
 )
+_HEXADECIMAL = re.compile(r"(?i)[0-9a-f]{24,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PATH = re.compile(r"(~|\.{1,2}|[A-Za-z]:)?[/\\][\w./\\ @-]*")
 _REFERENCE = re.compile(r"\$\{\w+\}|\$[A-Z_]+")
 
@@ -118,17 +119,16 @@ def _is_random(text: str) -> bool:
     """Long, and changing between small letters, capitals and digits more often than words do."""
     if not re.fullmatch(r"[\w+=-][\w+=/.~-]{19,}", text, re.ASCII):
         return False
-    runs = [run for run in re.split(r"[-_/.]", text) if len(run) >= 12]
-    return any(_changes(run) >= len(run) / 4 and not run.isalpha() for run in runs) or _is_uuid(text)
+    runs = [run for run in re.split(r"[-_/.]", text) if len(run) >= 12 and not run.isalpha()]
+    return bool(_HEXADECIMAL.fullmatch(text)) or any(_changes(run) >= len(run) / 4 for run in runs)
 
 
 def _changes(run: str) -> int:
-    kinds = [(character.isdigit(), character.isupper()) for character in run]
-    return sum(left != right for left, right in pairwise(kinds))
-
-
-def _is_uuid(text: str) -> bool:
-    return bool(re.fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", text))
+    """The capital that starts a word counts once."""
+    return sum(
+        left.isdigit() != right.isdigit() or (left.islower() and right.isupper())
+        for left, right in pairwise(run)
+    )
 
 
 def _in_addresses(text: str) -> Iterator[Span]:

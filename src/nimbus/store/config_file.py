@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 import tomllib
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from nimbus.core.settings.providers import ProviderSettings
 from nimbus.core.settings.reading import learn_secrets, read_settings
 from nimbus.core.transcript import Json
 from nimbus.store.private_file import write_private
+from nimbus.store.toml_patch import merged
 
 log = logging.getLogger(__name__)
 
@@ -101,20 +102,14 @@ class Config:
             listener(version.settings)
 
     def _patched(self, patch: Json) -> _Version:
-        import tomlkit
-
         try:
             before = self._parse(read_config_text(self.path))
         except BadSettings as why:
             fault = str(why).removeprefix(f"{self.path}: ")
             raise BadSettings(f"Nothing was saved. Mend an edit to config.toml first: {fault}") from None
-        document = tomlkit.parse(before.text)
+        text = merged(before.text, masks.unmasked(patch, before.table, before.settings))
         try:
-            _merge(document, masks.unmasked(patch, before.table, before.settings))
-        except (ValueError, TypeError) as why:
-            raise BadSettings("A list in the settings cannot hold null.") from why
-        try:
-            return self._parse(tomlkit.dumps(document))
+            return self._parse(text)
         except BadValue as why:
             raise BadSettings(why.on_screen) from None
         except BadSettings as why:
@@ -171,20 +166,3 @@ def _advice(text: str, error: str) -> str:
 def _log_failure(task: asyncio.Task[Settings]) -> None:
     if not task.cancelled() and isinstance(why := task.exception(), Refused):
         log.error("%s The change lasts until Nimbus stops.", why)
-
-
-def _merge(table: MutableMapping[str, Any], patch: Json) -> None:
-    """Touch only what differs, because replacing a value drops the comments inside it."""
-    import tomlkit
-
-    for key, value in patch.items():
-        if value is None:
-            table.pop(key, None)
-        elif isinstance(value, dict):
-            if not isinstance(table.get(key), MutableMapping):
-                only_tables = bool(value) and all(isinstance(item, dict) for item in value.values())
-                inline = isinstance(table, tomlkit.items.InlineTable)
-                table[key] = tomlkit.inline_table() if inline else tomlkit.table(only_tables)
-            _merge(table[key], value)
-        elif table.get(key) != value or isinstance(value, bool):
-            table[key] = value

@@ -11,7 +11,19 @@ from nimbus.core.transcript import Json, ToolSpec
 from nimbus.tools.mcp.schemas import weight
 from nimbus.tools.tool import Tool
 
-RARELY_USED: tuple[str, ...] = ()
+RARELY_USED: tuple[str, ...] = (
+    "results.list",
+    "memory.write",
+    "memory.pin",
+    "memory.episodic",
+    "memory.scratchpad",
+    "wakeup.set",
+    "skill.list",
+    "skill.save",
+    "reply.speak",
+    "device.status",
+    "files.share",
+)
 """The built-in tools that are found by search, unless the owner lists them."""
 
 SLOTS = 10  # for the tools of all MCP servers together

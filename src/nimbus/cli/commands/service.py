@@ -10,6 +10,7 @@ from click.shell_completion import get_completion_class
 
 from nimbus.children.environment import environment
 from nimbus.cli.output import local_option, note, say
+from nimbus.core.presets import PRESETS
 from nimbus.store.home import Home
 
 LABEL = "local.nimbus"
@@ -60,7 +61,7 @@ def install(manager: str, only_print: bool, local: bool) -> None:
     say(
         f"Wrote {path}. Start it with:\n  {start if manager == 'systemd' else f'launchctl bootstrap gui/$UID {path}'}"
     )
-    if any(name.endswith("_API_KEY") for name in os.environ):
+    if any(name in os.environ for preset in PRESETS.values() for name in preset.variables):
         note(
             "The service will not see the keys in this shell's environment. Put them in config.toml, or the web app."
         )

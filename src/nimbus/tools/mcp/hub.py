@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from nimbus.core.errors import NotFound, Refused
-from nimbus.core.people import Role
+from nimbus.core.people import Actor, Role
 from nimbus.core.settings import Settings
 from nimbus.core.settings.mcp import McpServerSettings
 from nimbus.core.settings.secret_places import masked, revealed
@@ -19,9 +19,11 @@ from nimbus.tools.mcp.content import Answer
 from nimbus.tools.mcp.listing import Listed, Listing
 from nimbus.tools.mcp.server import Server, State
 from nimbus.tools.offer import Toolset, matches
+from nimbus.tools.reading import picture
 from nimbus.tools.tool import Caller, Output, Tool
-from nimbus.tools.vision import for_vision, image_type
+from nimbus.tools.vision import image_type
 
+MAX_IMAGES = 4  # shown from one result
 PROJECT = "tools"  # where the files in results are kept
 
 
@@ -125,19 +127,27 @@ class Hub:
     async def _run(self, server: Server, listed: Listed, caller: Caller, arguments: Json) -> Output:
         seconds = min(server.settings.timeout, self._config.settings.turn.deadline_seconds / 2)
         answer = await server.call(listed, arguments, seconds)
-        return await asyncio.to_thread(self._kept, caller.actor.person, listed.name, answer)
+        return await self._kept(caller.actor, listed.name, answer)
 
-    def _kept(self, person: int, name: str, answer: Answer) -> Output:
+    async def _kept(self, actor: Actor, name: str, answer: Answer) -> Output:
         """A file in a result goes to the file store, never into the prompt's text."""
-        lines, images = [], list[Image]()
+        lines: list[str] = []
+        images: list[Image] = []
         for part in answer.parts:
             if isinstance(part, str):
                 lines.append(part)
                 continue
-            ref = self._files.add(person, PROJECT, name + part.suffix, part.data)
+            ref = await asyncio.to_thread(
+                self._files.add, actor.person, PROJECT, name + part.suffix, part.data
+            )
             lines.append(f"({part.media_type}, {len(part.data)} bytes, saved as {ref})")
+            if not image_type(part.data):
+                continue
+            if len(images) == MAX_IMAGES:
+                lines.append("It is not shown here; files.read shows it.")
+                continue
             try:
-                images += [for_vision(ref.name, part.data)] if image_type(part.data) else []
+                images.append(await picture(actor, ref.name, part.data))
             except Refused as why:
                 lines.append(str(why))
-        return Output("\n".join(lines), tuple(images[:4]), answer.failed)
+        return Output("\n".join(lines), tuple(images), answer.failed)

@@ -16,16 +16,16 @@ _OPENING = 1.5  # the description's first sentence
 _DESCRIPTION = 0.8
 _ARGUMENT = 0.8
 
-_RELATED = 0.6  # a word of like meaning, beside the word itself
+_RELATED = 0.7  # a word of like meaning, beside the word itself
 _FILLER = 0.3  # "on" and "off" tell two names apart, but say nothing of a description
-_LOOKING = 1.3  # a query with no word for an action wants to look something up
+_LOOKING = 1.6  # a query with no word for an action wants to look something up
 
 _LOOKS = (
     "list show get read view see fetch retrieve check look display describe open status",
     "search find query lookup look locate grep list filter",
 )
 _ACTIONS = (
-    "create add new make insert save write put schedule book set store",
+    "create add make insert save write put schedule book set store",
     "update edit change modify set rename patch replace correct adjust reschedule move",
     "delete remove erase cancel forget drop clear trash discard",
     "send post reply tell write notify share forward",
@@ -43,7 +43,7 @@ _THINGS = (
     "calendar event appointment meeting agenda schedule",
     "task todo chore",
     "issue ticket bug",
-    "pr pull",
+    "pr prs pull",
     "repo repository",
     "file document doc note",
     "folder directory dir",

@@ -7,7 +7,7 @@ import shutil
 import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -58,12 +58,13 @@ def _expanded(word: str) -> str:
 async def _tethered(
     command: list[str], env: dict[str, str], cwd: Path, log: Log
 ) -> AsyncIterator[tuple[Any, Any]]:
-    async with tethered() as tether:
+    async with AsyncExitStack() as afterwards, tethered() as tether:
         server = await asyncio.create_subprocess_exec(
             *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env | tether.mark, cwd=cwd, limit=CHUNK,
             start_new_session=True,
         )  # fmt: skip
         tether.hold(server.pid)
+        afterwards.push_async_callback(_drain, server)
         outgoing, to_write = anyio.create_memory_object_stream[SessionMessage]()
         pumps = [asyncio.create_task(_write(server, to_write)), asyncio.create_task(_log_errors(server, log))]
         try:
@@ -82,6 +83,15 @@ async def _end(server: Process, pumps: list[asyncio.Task[None]]) -> None:
     finally:
         for pump in pumps:
             pump.cancel()
+
+
+async def _drain(server: Process) -> None:
+    """A pipe is closed only once it has been read to its end."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(GRACE_SECONDS):
+            for stream in (server.stdout, server.stderr):
+                while stream and await stream.read(CHUNK):
+                    pass
 
 
 async def _chunks(stream: asyncio.StreamReader, longest: int) -> AsyncIterator[bytes]:
