@@ -1,0 +1,1 @@
+"""Everyday requests on a real model, judged by what is true afterwards."""

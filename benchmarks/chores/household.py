@@ -1,0 +1,106 @@
+"""A running Nimbus whose owner asks for chores, and approves whatever it asks."""
+
+import sys
+import time
+from pathlib import Path
+
+from kit import Nimbus
+from kit.loopback import Loopback
+
+from benchmarks.chores.chore import Aftermath
+
+WAIT_SECONDS = 1200
+
+
+class Household:
+    def __init__(self, folder, settings, environment):
+        self._pages = {}
+        self._site = Loopback(self._serve)
+        self._log = folder / "flat.log"
+        ours = {
+            "assistant": {"timezone": "UTC"},
+            "web": {"allow_hosts": [self._site.url.removeprefix("http://")]},
+            "mcp": {
+                "flat": {
+                    "command": [sys.executable, str(Path(__file__).with_name("flat.py")), str(self._log)]
+                }
+            },
+        }
+        self.nimbus = Nimbus(folder / "home", settings | ours)
+        self.nimbus.env.pop("HF_HUB_OFFLINE")
+        self.nimbus.env |= environment
+        self.nimbus.http.timeout = WAIT_SECONDS
+
+    def start(self):
+        self.nimbus.start().get("/api/mcp", wait="true")
+
+    def close(self):
+        self.nimbus.kill()
+        self._site.close()
+
+    def carry_out(self, chore):
+        attachments = self._set_up(chore)
+        files, schedules, memories = self._files(), self._schedules(), self._memories()
+        began = time.time()
+        outcomes = []
+        for number, messages in enumerate(chore.chats):
+            for text in messages:
+                outcomes.append(self._say(text, f"{chore.name}-{number}", attachments))
+                attachments = []
+        schedules_now, memories_now = self._schedules(), self._memories()
+        for number in schedules_now:  # none may fire during another chore
+            self.nimbus.http.delete(f"/api/loops/{number}")
+        return Aftermath(
+            outcomes,
+            changed_files={path: text for path, text in self._files().items() if text != files.get(path)},
+            new_schedules=[row for number, row in schedules_now.items() if number not in schedules],
+            cancelled=[row["name"] for number, row in schedules.items() if number not in schedules_now],
+            memories=memories_now,
+            lost_memories=[fact for fact in memories if fact not in memories_now],
+            flat=self._log.read_text("utf-8").splitlines(),
+            began=began,
+            ended=time.time(),
+        )
+
+    def _set_up(self, chore):
+        http = self.nimbus.http
+        self._log.write_text("")
+        self._pages |= chore.pages
+        for path, text in chore.files.items():
+            http.put(f"/api/files/{path}", content=text).raise_for_status()
+        if chore.memories:
+            facts = [{"content": fact} for fact in chore.memories]
+            http.post("/api/memories", json={"memories": facts}).raise_for_status()
+        for words in chore.reminders:
+            self.nimbus.say(f"/remind {words}", "earlier")
+        return [
+            http.post("/api/uploads", params={"name": name}, content=text).raise_for_status().json()
+            for name, text in chore.attachments.items()
+        ]
+
+    def _say(self, text, chat, attachments):
+        outcome = self.nimbus.say(text.replace("{site}", self._site.url), chat, attachments=attachments)
+        while approvals := self.nimbus.get("/api/approvals").json()["approvals"]:
+            self.nimbus.http.post(f"/api/approvals/{approvals[0]['id']}", json={"approve": True})
+            outcome = self.nimbus.get(f"/api/turns/{outcome['turn']}").json()
+        return outcome
+
+    def _serve(self, http):
+        body = self._pages.get(http.path.removeprefix("/"))
+        if body is None:
+            http.send(404, b"Not found", "text/plain")
+        else:
+            http.send(
+                200, f"<html><body><main>{body}</main></body></html>".encode(), "text/html; charset=utf-8"
+            )
+
+    def _files(self):
+        rows = self.nimbus.get("/api/files").json()["files"]
+        paths = [f"{row['project']}/{row['name']}" for row in rows]
+        return {path: self.nimbus.get(f"/api/files/{path}").text for path in paths}
+
+    def _schedules(self):
+        return {row["id"]: row for row in self.nimbus.get("/api/loops").json()["loops"]}
+
+    def _memories(self):
+        return [row["content"] for row in self.nimbus.get("/api/memories", limit=200).json()["memories"]]
