@@ -33,6 +33,12 @@ class Failure(Exception):
     retry_after: float | None = None
     usage: Usage | None = None  # what the failed request was billed, where the host said
     partial: str = ""  # what the model had written before it failed
+    rejected: str = ""  # an answer of the model's that the host refused to pass on
+
+    @property
+    def is_bad_answer(self) -> bool:
+        """Whether the host refused what the model wrote, and not the request."""
+        return self.code in ("tool_use_failed", "json_validate_failed", "output_parse_failed")
 
     def __str__(self) -> str:
         return self.message

@@ -1,6 +1,6 @@
 """A model at a provider, with all that is needed to reach it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from nimbus.core.transcript import Mode
@@ -48,6 +48,10 @@ class Host:
     def address(self, path: str, query: str = "") -> str:
         query = "&".join(filter(None, (self.query, query)))
         return f"{self.url}{path}?{query}" if query else self.url + path
+
+    def address_at_root(self, path: str) -> str:
+        """Of a route that a server has beside /v1."""
+        return replace(self, url=self.url.removesuffix("/v1")).address(path)
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from nimbus.core.failures import PASSING, Cause, Failure
-from nimbus.core.hosts import Host
+from nimbus.core.hosts import Dialect, Host
 from nimbus.core.steps import Answered, Folded, Noticed, Prompted, Remarked, Stumbled
 from nimbus.core.text import size
 from nimbus.core.transcript import Mode, Round, Stop
@@ -24,7 +24,12 @@ LONGEST_WAIT = 30
 ROUND_FLOOR_SECONDS = 8
 STEP_DOWN_SECONDS = 3600
 MAX_SHRINKS, SHRINK = 3, 0.6
-LOSSES = {Mode.INLINE: "its own tool calls", Mode.SCHEMA: "tools", Mode.PLAIN: "tools or a schema"}
+LOSSES = {
+    Mode.TOOLS: "the form for small models",
+    Mode.INLINE: "its own tool calls",
+    Mode.SCHEMA: "tools",
+    Mode.PLAIN: "tools or a schema",
+}
 
 
 class Attempts:
@@ -73,6 +78,9 @@ class Attempts:
 
     def _usable_modes(self) -> list[Mode]:
         modes = [m for m in self.host.modes if self._job.use_tools or m not in (Mode.TOOLS, Mode.INLINE)]
+        suits_small = self.host.small and self.host.dialect is Dialect.CHAT
+        if suits_small and (Mode.TOOLS in modes or Mode.INLINE in modes):
+            modes.insert(0, Mode.SMALL)
         remembered, until = self._parts.step_downs.get(self._place, (None, 0))
         if remembered in modes and self._parts.clock.monotonic() < until:
             return modes[modes.index(remembered) :]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nimbus.core.failures import Cause, Failure
-from nimbus.core.transcript import FINISH, Image, Json, Stop, Usage
+from nimbus.core.transcript import FINISH, Image, Json, Stop, ToolSpec, Usage
 from nimbus.wire import connectors
 from nimbus.wire.channel import Channel, Choice, output_limit, unbinds_thinking
 from nimbus.wire.documents import count, object_in, string
@@ -41,7 +41,7 @@ def body(channel: Channel) -> Json:
     }
     if system := [*(block | _CACHED for block in _content(prompt.stable)), *_content(prompt.changing)]:
         fields["system"] = system
-    tools = [channel.function(tool, "input_schema") for tool in channel.tools]
+    tools = [_tool(channel, tool) for tool in channel.tools]
     if tools := [*tools, *connectors.for_anthropic(channel)]:
         fields |= {"tools": tools, "tool_choice": _CHOICES[channel.choice]}
     if servers := connectors.anthropic_servers(channel):
@@ -51,6 +51,13 @@ def body(channel: Channel) -> Json:
     if channel.effort:
         fields["output_config"] = {"effort": channel.effort}
     return fields
+
+
+def _tool(channel: Channel, tool: ToolSpec) -> Json:
+    described = channel.function(tool, "input_schema")
+    if tool.name == FINISH and channel.may_stream_calls:  # otherwise the reply is held back until it is whole
+        described["eager_input_streaming"] = True
+    return described
 
 
 def _thinking(channel: Channel) -> Json:

@@ -7,10 +7,12 @@ from nimbus.core.hosts import Dialect
 from nimbus.core.transcript import FINISH, Image, Json, Mode, ToolSpec
 from nimbus.wire.exchange import Quirk, Request
 from nimbus.wire.names import HOSTED, Names, names_of
+from nimbus.wire.plain_schemas import plain
 from nimbus.wire.profiles import Profile, profile
 from nimbus.wire.schemas import schema_with_calls, turn_schema, without_refs
 
 OUTPUT_TOKENS, SMALL_OUTPUT_TOKENS, ROOMY_OUTPUT_TOKENS = 16_000, 4096, 64_000
+LOW_OUTPUT_TOKENS = 2048
 LOCAL = "local"
 
 _CHAT_DIALECTS = (Dialect.CHAT, Dialect.ZAI, Dialect.ROUTER)
@@ -50,17 +52,41 @@ class Channel:
 
     @property
     def effort(self) -> str:
-        """The model's own default stands unless reasoning has got in the way."""
+        """The owner's choice, or else the model's own default, stands unless reasoning has got in the way."""
         if Quirk.NO_REASONING in self.request.quirks:
             return "none"
-        lowered = self.request.roomy and Quirk.NO_REASONING_OPTIONS not in self.request.quirks
-        return self.profile.least_effort if lowered else ""
+        if Quirk.NO_REASONING_OPTIONS in self.request.quirks:
+            return ""
+        chosen = self.request.host.reasoning_effort
+        if self.request.roomy and chosen not in ("none", "minimal"):
+            return self.profile.least_effort or chosen
+        return chosen
+
+    @property
+    def thinking_is_off(self) -> bool:
+        """On a server of the owner's. A small model's thinking is most of the wait, and gains it little."""
+        host = self.request.host
+        if not host.self_hosted or Quirk.NO_REASONING_OPTIONS in self.request.quirks:
+            return False
+        return self.effort == "none" or (host.small and not self.effort)
+
+    @property
+    def has_plain_schemas(self) -> bool:
+        return self.profile.plain_schemas or Quirk.PLAIN_SCHEMAS in self.request.quirks
+
+    @property
+    def may_stream_calls(self) -> bool:
+        return Quirk.NO_CALL_STREAMING not in self.request.quirks
 
     def visible(self, images: tuple[Image, ...]) -> tuple[Image, ...]:
         return images if self.request.host.vision and Quirk.NO_IMAGES not in self.request.quirks else ()
 
     def function(self, tool: ToolSpec, schema_field: str = "parameters") -> Json:
-        schema = tool.parameters if self.profile.takes_refs else without_refs(tool.parameters)
+        schema = tool.parameters
+        if self.has_plain_schemas and tool.name != FINISH:
+            schema = plain(without_refs(schema))
+        elif not self.profile.takes_refs:
+            schema = without_refs(schema)
         described = {"description": tool.description} if tool.description else {}
         return {"name": self.names.to_wire(tool.name), **described, schema_field: schema}
 
@@ -71,6 +97,8 @@ def output_limit(request: Request) -> int:
     limit = request.max_tokens or min(OUTPUT_TOKENS, window // 4)
     if request.roomy:
         limit = max(limit, min(limit * 4, ROOMY_OUTPUT_TOKENS, window // 2))
+    if Quirk.LOW_OUTPUT in request.quirks:
+        return min(limit, LOW_OUTPUT_TOKENS)
     return min(limit, SMALL_OUTPUT_TOKENS) if Quirk.SMALL_OUTPUT in request.quirks else limit
 
 
@@ -78,20 +106,22 @@ def channel_of(request: Request) -> Channel:
     prompt, traits = request.transcript.prompt, profile(request.host)
     offered = tuple(tool.name for tool in prompt.tools)
     reserved = HOSTED if traits.reserves_names or request.connectors else frozenset()
-    plain = Channel(request, traits, names_of(offered, reserved))
+    bare = Channel(request, traits, names_of(offered, reserved))
     if prompt.mode is Mode.TOOLS:
-        return _with_tools(plain)
+        return _with_tools(bare)
     if prompt.mode is Mode.INLINE and offered and not request.last:
         schema = schema_with_calls(offered, prompt.contract, request.compact)
-        return _with_schema(replace(plain, inline=True), schema)
+        return _with_schema(replace(bare, inline=True), schema)
     if prompt.mode is not Mode.PLAIN and prompt.contract:
-        return _with_schema(plain, turn_schema(request.compact))
-    return plain
+        strict = request.host.dialect is not Dialect.ANTHROPIC  # there it becomes a tool, and is not enforced
+        return _with_schema(bare, turn_schema(request.compact, strict))
+    return bare
 
 
 def _with_tools(channel: Channel) -> Channel:
     request, prompt = channel.request, channel.request.transcript.prompt
-    finish = (ToolSpec(FINISH, "", turn_schema(request.compact)),) if prompt.contract else ()
+    schema = turn_schema(request.compact, strict=request.host.dialect is Dialect.RESPONSES)
+    finish = (ToolSpec(FINISH, "", schema),) if prompt.contract else ()
     force = prompt.contract and _may_force(channel)
     if not request.last:
         # Claude does not think before a forced call, and it calls tools readily anyway.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nimbus.core.hosts import Dialect, Host
-from nimbus.core.transcript import FINISH, Json
+from nimbus.core.transcript import FINISH, Json, Prompt
 from nimbus.wire import chat_reader
 from nimbus.wire.channel import Channel, Choice, output_limit
 from nimbus.wire.documents import encode
@@ -16,6 +16,8 @@ _CHOICES: dict[Choice, str | Json] = {
     Choice.ANY: "required",
     Choice.FINISH: {"type": "function", "function": {"name": FINISH}},
 }
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}  # Google's own stand-in
 
 
 def body(channel: Channel) -> Json:
@@ -37,6 +39,10 @@ def body(channel: Channel) -> Json:
         fields["response_format"] = response_format(channel)
     if channel.effort:
         fields["reasoning_effort"] = channel.effort
+    if channel.thinking_is_off:
+        fields["chat_template_kwargs"] = {"enable_thinking": False}
+    if channel.tools and channel.profile.streams_calls and channel.may_stream_calls:
+        fields["tool_stream"] = True
     if request.cache_key and host.dialect is Dialect.MISTRAL:
         fields["prompt_cache_key"] = request.cache_key
     return fields
@@ -52,7 +58,7 @@ def response_format(channel: Channel) -> Json:
 def user_message(told: Told) -> Json:
     if not told.images:
         return {"role": "user", "content": told.text}
-    text: list[Json] = [{"type": "text", "text": told.text}] if told.text else []
+    text: list[Json] = [_text(told.text)] if told.text else []
     pictures = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in told.images]
     return {"role": "user", "content": [*text, *pictures]}
 
@@ -66,7 +72,7 @@ def _messages(channel: Channel) -> list[Json]:
     messages: list[Json] = [{"role": "system", "content": system}] if system else []
     for step in _with_result_images(conversation(channel)):
         if isinstance(step, Said):
-            messages.append(_assistant_message(step))
+            messages.append(_assistant_message(channel, step))
             messages += [{"role": "tool", "tool_call_id": e.id, "content": e.result} for e in step.exchanges]
         elif (
             messages
@@ -76,7 +82,24 @@ def _messages(channel: Channel) -> list[Json]:
             messages[-1]["content"] += f"\n\n{step.text}"
         else:
             messages.append(user_message(step))
+    if channel.profile.caches_when_marked:
+        _mark_for_cache(messages, channel.request.transcript.prompt)
     return messages
+
+
+def _mark_for_cache(messages: list[Json], prompt: Prompt) -> None:
+    """The part of the system prompt that stays, and all that the next round of the loop starts with."""
+    if prompt.stable:
+        changing = [_text(prompt.changing)] if prompt.changing else []
+        messages[0]["content"] = [_text(prompt.stable) | _CACHED, *changing]
+    newest = messages[-1]
+    if prompt.tools and newest["role"] in ("user", "tool") and newest["content"]:
+        parts = [_text(newest["content"])] if isinstance(newest["content"], str) else newest["content"]
+        newest["content"] = [*parts[:-1], parts[-1] | _CACHED]
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
 
 
 def _with_result_images(steps: list[Told | Said]) -> Iterator[Told | Said]:
@@ -94,7 +117,7 @@ def _with_result_images(steps: list[Told | Said]) -> Iterator[Told | Said]:
         yield waiting
 
 
-def _assistant_message(said: Said) -> Json:
+def _assistant_message(channel: Channel, said: Said) -> Json:
     own = said.native[0] if said.native else {}
     message: Json = {"role": "assistant", "content": said.text} | own
     own_calls = {call["id"]: call for call in message.pop("tool_calls", ())}
@@ -104,6 +127,11 @@ def _assistant_message(said: Said) -> Json:
             | {"id": e.id, "type": "function", "function": {"name": e.name, "arguments": encode(e.arguments)}}
             for e in said.exchanges
         ]
+    quirks = channel.request.quirks
+    if said.exchanges and (channel.profile.wants_signatures or Quirk.SIGN_CALLS in quirks):
+        message["tool_calls"][0].setdefault("extra_content", _UNSIGNED)  # only the first is ever signed
+    if channel.profile.wants_reasoning or Quirk.FILL_REASONING in quirks:
+        message.setdefault("reasoning_content", " ")  # some models refuse an empty one
     return message
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from nimbus.core.contract.unwrap import split_thinking
+from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.failures import Cause, Failure
 from nimbus.core.transcript import FINISH, Json, Stop, Usage
 from nimbus.wire.documents import count, encode, object_in, string
@@ -24,6 +24,8 @@ _FAILED = {
     "error": Cause.SERVER,
     "abort": Cause.SERVER,
 }
+_TICKS_A_DOLLAR = 10**10
+_ABSURD_DOLLARS = 10_000
 _OPEN, _CLOSE = "<think>", "</think>"
 
 
@@ -216,9 +218,28 @@ def _stop(reason: str, refusal: str) -> Stop:
 
 
 def usage_of(usage: Any) -> Usage:
+    read = count(usage, "prompt_tokens") + count(usage, "connector_tokens")
     return Usage(
-        count(usage, "prompt_tokens") + count(usage, "connector_tokens"),
+        read,
         count(usage, "prompt_tokens_details", "cached_tokens") or count(usage, "prompt_cache_hit_tokens"),
         count(usage, "prompt_tokens_details", "cache_write_tokens"),
-        count(usage, "completion_tokens"),
+        # Gemini and xAI bill thinking as output, but count it only in the total.
+        max(count(usage, "completion_tokens"), count(usage, "total_tokens") - read if read else 0),
+        _cost_in(usage),
     )
+
+
+def _cost_in(usage: Any) -> float | None:
+    match usage:
+        case {"cost_in_usd_ticks": int(ticks)} if 0 <= ticks < _ABSURD_DOLLARS * _TICKS_A_DOLLAR:
+            return ticks / _TICKS_A_DOLLAR
+        case {"cost": fee, "is_byok": True, "cost_details": {"upstream_inference_cost": upstream}}:
+            return _sum_of(fee, upstream)  # the model's maker bills the owner's own key there
+        case {"cost": cost}:
+            return _sum_of(cost)
+    return None
+
+
+def _sum_of(*amounts: Any) -> float | None:
+    sane = all(isinstance(amount, int | float) and 0 <= amount < _ABSURD_DOLLARS for amount in amounts)
+    return float(sum(amounts)) if sane else None

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Dialect
-from nimbus.core.transcript import Json
-from nimbus.wire.channel import SMALL_OUTPUT_TOKENS, Channel, Choice, output_limit
+from nimbus.core.transcript import FINISH, Json
+from nimbus.wire.channel import LOW_OUTPUT_TOKENS, SMALL_OUTPUT_TOKENS, Channel, Choice, output_limit
 from nimbus.wire.exchange import Quirk
 from nimbus.wire.replay import replays
 
@@ -32,19 +32,45 @@ def _forces_claude(channel: Channel, sent: Json) -> bool:
 
 def _tunes_reasoning(channel: Channel, _: Json) -> bool:
     chat = channel.request.host.dialect not in (Dialect.ANTHROPIC, Dialect.RESPONSES)
-    return channel.effort != "" or (channel.summarises and not chat)
+    return channel.effort != "" or channel.thinking_is_off or (channel.summarises and not chat)
 
 
 def _has_chat_tools(channel: Channel, sent: Json) -> bool:
-    return "tools" in sent and channel.request.host.dialect in (Dialect.CHAT, Dialect.ROUTER)
+    return "tools" in sent and _speaks_chat(channel)
 
 
 def _has_chat_limit(channel: Channel, sent: Json) -> bool:
-    return "max_tokens" in sent and channel.request.host.dialect in (Dialect.CHAT, Dialect.ROUTER)
+    return "max_tokens" in sent and _speaks_chat(channel)
 
 
 def _asks_for_much(channel: Channel, _: Json) -> bool:
     return output_limit(channel.request) > SMALL_OUTPUT_TOKENS
+
+
+def _asks_for_some(channel: Channel, _: Json) -> bool:
+    return output_limit(channel.request) > LOW_OUTPUT_TOKENS
+
+
+def _lacks_reasoning(channel: Channel, sent: Json) -> bool:
+    said = (message for message in sent.get("messages", ()) if message["role"] == "assistant")
+    return _speaks_chat(channel) and any("reasoning_content" not in message for message in said)
+
+
+def _lacks_signature(channel: Channel, sent: Json) -> bool:
+    calls = (message["tool_calls"][0] for message in sent.get("messages", ()) if "tool_calls" in message)
+    return _speaks_chat(channel) and any("extra_content" not in call for call in calls)
+
+
+def _speaks_chat(channel: Channel) -> bool:
+    return channel.request.host.dialect in (Dialect.CHAT, Dialect.ROUTER)
+
+
+def _streams_calls(channel: Channel, sent: Json) -> bool:
+    return "tool_stream" in sent or any("eager_input_streaming" in tool for tool in sent.get("tools", ()))
+
+
+def _has_rich_schemas(channel: Channel, _: Json) -> bool:
+    return not channel.has_plain_schemas and any(tool.name != FINISH for tool in channel.tools)
 
 
 def _shows_images(channel: Channel, _: Json) -> bool:
@@ -55,6 +81,13 @@ def _shows_images(channel: Channel, _: Json) -> bool:
 
 _LIMIT = r"max_(completion_|output_|new_)?tokens"
 _REFUSED: tuple[tuple[Quirk, str, Applies], ...] = (
+    (
+        Quirk.FILL_REASONING,
+        r"reasoning_content.{0,60}(passed back|missing)|missing .?reasoning_content",
+        _lacks_reasoning,
+    ),
+    (Quirk.SIGN_CALLS, r"missing a thought_signature", _lacks_signature),
+    (Quirk.NO_CALL_STREAMING, r"eager_input_streaming|tool_stream", _streams_calls),
     (Quirk.DROP_THINKING, r"bound to a different|thinking.? block.*prefix", _replays_to_anthropic),
     (
         Quirk.NO_REPLAY,
@@ -67,7 +100,12 @@ _REFUSED: tuple[tuple[Quirk, str, Applies], ...] = (
     (Quirk.NO_STREAM_USAGE, r"stream_options|include_usage", lambda _, sent: "stream_options" in sent),
     (Quirk.COMPLETION_TOKENS, r"use .?max_completion_tokens|unsupported.*max_tokens", _has_chat_limit),
     (Quirk.SMALL_OUTPUT, rf"{_LIMIT}|output tokens|completion tokens", _asks_for_much),
-    (Quirk.NO_REASONING_OPTIONS, r"reasoning|effort|thinking", _tunes_reasoning),
+    (Quirk.NO_REASONING_OPTIONS, r"reasoning|effort|think|chat_template_kwargs", _tunes_reasoning),
+    (
+        Quirk.PLAIN_SCHEMAS,
+        r"schema|function_declarations|tools\W+\d.*parameters|parse grammar",
+        _has_rich_schemas,
+    ),
     (Quirk.NO_FORCING, r"not supported for this model", _forces_claude),
     (Quirk.NO_IMAGES, "", _shows_images),  # refused in too many wordings to list, and worth a try
 )
@@ -75,12 +113,17 @@ _CURES = {
     Cause.BAD_REQUEST: _REFUSED,
     Cause.CONTEXT_OVERFLOW: (
         (Quirk.SMALL_OUTPUT, rf"{_LIMIT}.{{0,40}} is too large", _asks_for_much),
-        (Quirk.NO_IMAGES, r"image|HTTP 413|(request|entity|payload).too.large", _shows_images),
+        (Quirk.SMALL_OUTPUT, r"tokens per min", _asks_for_much),
+        (Quirk.LOW_OUTPUT, r"tokens per min", _asks_for_some),
+        (Quirk.NO_IMAGES, r"image|HTTP 413|(request|entity|payload).too.large(?! for)", _shows_images),
     ),
+    Cause.QUOTA: ((Quirk.SMALL_OUTPUT, r"fewer max_tokens", _asks_for_much),),  # credit is held for all of it
 }
 
 
 def cure(channel: Channel, sent: Json, failure: Failure) -> Quirk | None:
+    if failure.is_bad_answer:
+        return None
     wording = f"{failure.code} {failure.message}"
     for quirk, pattern, applies in _CURES.get(failure.cause, ()):
         fresh = quirk not in channel.request.quirks

@@ -1,11 +1,12 @@
 """The way into the wires: render a request, read its answer, and adapt to a refusal."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from nimbus.core.failures import Failure
 from nimbus.core.hosts import Dialect, Host
-from nimbus.core.transcript import Json, Round
-from nimbus.wire import anthropic, chat, conversations, responses
+from nimbus.core.transcript import Json, Mode, Round, Usage
+from nimbus.wire import anthropic, chat, conversations, ollama, rejected, responses, small
 from nimbus.wire.channel import LOCAL, Channel, channel_of
 from nimbus.wire.cures import cure
 from nimbus.wire.exchange import Quirk, Reader, Rendered, Request
@@ -34,22 +35,40 @@ def render(request: Request) -> Rendered:
         headers[name] = f"{headers[name]},{value}" if name in headers else value
     if host.provider == LOCAL:  # its server often drops a connection that is used again after a stream
         headers["connection"] = "close"
-    upstream = f"/{host.model.partition('/')[0]}/v1" if host.dialect is Dialect.ROUTER else ""
-    return Rendered(host.address(upstream + wire.path), headers, wire.body(channel))
+    return Rendered(_address(host, wire.path), headers, wire.body(channel))
+
+
+def _address(host: Host, path: str) -> str:
+    if host.dialect is Dialect.ROUTER:
+        return host.address(f"/{host.model.partition('/')[0]}/v1{path}")
+    return host.address_at_root(path) if host.server == ollama.SERVER else host.address(path)
 
 
 def reader(request: Request, status: int, headers: Mapping[str, str]) -> Reader:
     channel = channel_of(request)
     content_type = next((value for name, value in headers.items() if name.lower() == "content-type"), "")
-    if 200 <= status < 300 and "text/event-stream" in content_type.lower():
-        return StreamReader(_wire(channel), channel)
-    return WholeReader(_wire(channel), channel, status, headers)
+    wire = _wire(channel)
+    if 200 <= status < 300 and (wire.json_lines or "text/event-stream" in content_type.lower()):
+        return StreamReader(wire, channel)
+    return WholeReader(wire, channel, status, headers)
 
 
 def read_whole(request: Request, document: Json) -> Round:
     """For an answer that was fetched later, such as a finished background job."""
     channel = channel_of(request)
     return round_in(_wire(channel), channel, document)
+
+
+def salvage(request: Request, failure: Failure) -> Round | None:
+    """The round in an error that quotes the model's answer. Nimbus checks a call itself, and more kindly."""
+    channel = channel_of(request)
+    if request.host.dialect is not Dialect.CHAT:
+        return None
+    if not (completion := rejected.as_completion(failure.rejected, bool(channel.tools))):
+        return None
+    return replace(
+        round_in(_wire(channel), channel, completion), usage=failure.usage or Usage(), forced=False
+    )
 
 
 def adapt(request: Request, failure: Failure) -> Quirk | None:
@@ -66,4 +85,5 @@ def _wire(channel: Channel) -> Wire:
             return anthropic.WIRE
         case Dialect.MISTRAL if not channel.tools:
             return conversations.WIRE
-    return chat.WIRE
+    wire = small.WIRE if channel.request.transcript.prompt.mode is Mode.SMALL else chat.WIRE
+    return ollama.carrying(wire) if channel.request.host.server == ollama.SERVER else wire

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from nimbus.core.failures import Cause, Failure
+from nimbus.core.hosts import Host
 from nimbus.core.secrets import SHORTEST
 from nimbus.core.text import one_line, shorten, whole
 from nimbus.wire.documents import decode
@@ -18,15 +19,25 @@ _ROWS = (
         Cause.QUOTA,
         r"insufficient_quota|credit_balance_exhausted|billing_.*|.*(spend|usage)_limit.*"
         r"|1113|130[89]|131[013-9]|132[01]",
-        r"credit balance is too low|api usage limits",
+        r"credit balance is too low|api usage limits|used all available credits|run out of credits"
+        r"|insufficient balance",
     ),
     (
         Cause.CONTEXT_OVERFLOW,
         r"context_length_exceeded|too_many_prompt_tokens|exceed_context_size_error|3059|1261",
-        r"prompt (is )?too long|context (length|window|size)|n_ctx|(prompt|input)[^:]{0,60} exceeds the maximum",
+        r"prompt (is )?too long|context (length|window|size)|n_ctx|(prompt|input)[^:]{0,60} exceeds the maximum"
+        r"|maximum prompt length|reduce the length of the messages",
     ),
-    (Cause.MODEL_NOT_FOUND, r"model_not_found|invalid_model|1211", r"is not a valid model"),
-    (Cause.AUTH, r"invalid_api_key|authentication_error", r"incorrect api key|api key not valid"),
+    (
+        Cause.MODEL_NOT_FOUND,
+        r"model_not_found|invalid_model|model_decommissioned|DeploymentNotFound|1211",
+        r"is not a valid model|model not exist|model not found",
+    ),
+    (
+        Cause.AUTH,
+        r"invalid_api_key|authentication_error",
+        r"incorrect api key|api key not valid|pass a valid api key|api key expired|anthropic-workspace-id",
+    ),
     (Cause.REFUSAL, r"refusal|content_filter|sensitive|bio_policy|.*_policy_violation|1301", r"was flagged"),
     (Cause.OVERLOADED, r".*overloaded.*|3505|1305", r"overloaded|capacity exceeded"),
     (Cause.RATE_LIMIT, r"rate_limit_exceeded|rate_limit_error|1302", r"rate limit (reached|exceeded)"),
@@ -35,6 +46,12 @@ _ROWS = (
         r"tool_use_failed|3051",
         r"requires --jinja|input is not supported|no endpoints found that|items are not persisted",
     ),
+)
+# One request is larger than a whole minute's allowance of tokens, so no wait would help.
+_OVER_THE_ALLOWANCE = re.compile(r"request too large for .{0,200} tokens per min", re.IGNORECASE)
+_WAIT = re.compile(
+    r"(?:try again|retry) (?:in|after) (?:(?P<minutes>\d{1,4})m(?!s))?(?P<amount>\d{1,6}(?:\.\d+)?) ?(?P<unit>ms|s)",
+    re.IGNORECASE,
 )
 _STATUSES = {
     401: Cause.AUTH,
@@ -63,7 +80,8 @@ def classify(status: int, body: bytes, headers: Mapping[str, str], secrets: Iter
     if failure.cause is Cause.RATE_LIMIT and _larger_than_a_whole_minute(headers):
         failure.cause = Cause.CONTEXT_OVERFLOW
     failure.message = presentable(failure.message, secrets)
-    failure.retry_after = _retry_after(headers)
+    if (seconds := _retry_after(headers)) is not None:
+        failure.retry_after = seconds
     return failure
 
 
@@ -79,7 +97,24 @@ def failure_in(document: Any, status: int = 0) -> Failure:
     message = f"{_wording(said)} {_wording(_inside(error, 'metadata', 'raw'))}".strip()
     status = status or _implied_status([str(error.get("status_code")), *codes])
     code = shorten(whole(codes[0]), 80) if codes else ""
-    return Failure(_cause(status, codes, message), message or f"HTTP {status} {code}".strip(), code)
+    cause, details = _cause(status, codes, message), _google_details(error)
+    if cause is Cause.RATE_LIMIT and _OVER_THE_ALLOWANCE.search(message):
+        cause = Cause.CONTEXT_OVERFLOW
+    elif cause is Cause.RATE_LIMIT and "PerDay" in str(details.get("violations")):
+        cause = Cause.QUOTA
+    rejected = error.get("failed_generation")
+    return Failure(
+        cause,
+        message or f"HTTP {status} {code}".strip(),
+        code,
+        retry_after=_stated_wait(f"retry in {details['retryDelay']}" if "retryDelay" in details else message),
+        rejected=whole(rejected) if isinstance(rejected, str) else "",
+    )
+
+
+def credentials_of(host: Host) -> list[str]:
+    """What an error may echo. A header's last word is its token, if it has one."""
+    return [host.key, *(value.rpartition(" ")[2] for _, value in host.headers)]
 
 
 def presentable(message: str, secrets: Iterable[str]) -> str:
@@ -109,6 +144,18 @@ def _implied_status(codes: list[str]) -> int:
 
 def _inside(error: dict[str, Any], part: str, key: str) -> Any:
     return error[part].get(key) if isinstance(error.get(part), dict) else None
+
+
+def _google_details(error: dict[str, Any]) -> dict[str, Any]:
+    listed = error["details"] if isinstance(error.get("details"), list) else []
+    return {key: value for detail in listed if isinstance(detail, dict) for key, value in detail.items()}
+
+
+def _stated_wait(message: str) -> float | None:
+    if not (found := _WAIT.search(message)):
+        return None
+    seconds = float(found["amount"]) / (1000 if found["unit"].lower() == "ms" else 1)
+    return int(found["minutes"] or 0) * 60 + seconds
 
 
 def _wording(said: Any) -> str:

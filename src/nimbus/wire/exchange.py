@@ -20,6 +20,11 @@ class Quirk(StrEnum):
     NO_STREAM_USAGE = "no_stream_usage"
     COMPLETION_TOKENS = "completion_tokens"  # the output limit is called max_completion_tokens
     SMALL_OUTPUT = "small_output"  # the model's own output limit is below ours
+    LOW_OUTPUT = "low_output"  # the limit counts against an allowance that has little room
+    PLAIN_SCHEMAS = "plain_schemas"  # tools are described in the commonest keywords only
+    FILL_REASONING = "fill_reasoning"  # each of its earlier messages must have reasoning, even a blank
+    SIGN_CALLS = "sign_calls"  # each earlier call must have a signature, even a stand-in
+    NO_CALL_STREAMING = "no_call_streaming"  # do not ask for a call's arguments as they are written
     NO_IMAGES = "no_images"
 
     @property

@@ -52,6 +52,8 @@ def names_of(tools: tuple[str, ...], reserved: frozenset[str]) -> Names:
 
 def _legal(name: str, reserved: frozenset[str]) -> str:
     legal = re.sub(r"[^a-zA-Z0-9_-]", "_", name) or "_"
+    if not re.match(r"[a-zA-Z_]", legal):  # Gemini's rule
+        legal = f"_{legal}"
     if legal in reserved:
         return f"reg_{legal}"
     return legal if len(legal) <= MAX_NAME else _distinct(legal, name)

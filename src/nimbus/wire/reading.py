@@ -12,11 +12,11 @@ from nimbus.core.text import whole, whole_json
 from nimbus.core.transcript import FINISH, Call, Json, Round, Stop, Usage
 from nimbus.wire.channel import Channel
 from nimbus.wire.documents import decode, encode, object_in, string
-from nimbus.wire.errors import classify, failure_in, presentable
+from nimbus.wire.errors import classify, credentials_of, failure_in, presentable
 from nimbus.wire.exchange import Piece, PieceKind
 from nimbus.wire.names import digest
 from nimbus.wire.replay import INLINE
-from nimbus.wire.sse import MAX_EVENT, Event, EventParser
+from nimbus.wire.sse import MAX_EVENT, Event, EventParser, LineParser
 
 MAX_STREAM = 64 * 2**20
 MAX_TEXT = 2 * 2**20  # characters; what a stream has shown is kept, even when it fails
@@ -79,6 +79,7 @@ class Wire:
     usage: Callable[[Any], Usage]
     headers: Callable[[Channel], dict[str, str]] = lambda _: {}
     ends_on_done: bool = False
+    json_lines: bool = False  # every answer streams, with a document on each line
 
 
 class WholeReader:
@@ -121,7 +122,8 @@ class WholeReader:
 class StreamReader:
     def __init__(self, wire: Wire, channel: Channel) -> None:
         self._wire, self._channel = wire, channel
-        self._events, self._assembly = EventParser(), wire.assembly()
+        self._events = LineParser() if wire.json_lines else EventParser()
+        self._assembly = wire.assembly()
         self._size = self._text_size = 0
         self._done = False
         self._shown: dict[PieceKind, list[str]] = {kind: [] for kind in PieceKind}
@@ -213,7 +215,7 @@ def round_in(wire: Wire, channel: Channel, document: Any) -> Round:
         thinking=whole(output.thinking),
         calls=tuple(output.calls),
         stop=output.stop,
-        usage=wire.usage(document.get("usage")),
+        usage=_usage(wire, channel, document.get("usage")),
         native=tuple(whole_json(output.native)),
         note=request.note,
         last=request.last,
@@ -246,8 +248,18 @@ def _described(error: Exception, wire: Wire, channel: Channel, document: Any, pa
     failure = error if isinstance(error, Failure) else _misshapen(error)
     billed = document.get("usage") if isinstance(document, dict) else None
     message = presentable(failure.message, _secrets(channel))
-    return replace(failure, message=message, usage=wire.usage(billed) if billed else None, partial=partial)
+    usage = _usage(wire, channel, billed) if billed else None
+    return replace(failure, message=message, usage=usage, partial=partial)
+
+
+def _usage(wire: Wire, channel: Channel, billed: Any) -> Usage:
+    """A cost from any other host may be in its own credits, or in another currency."""
+    usage = wire.usage(billed)
+    return usage if channel.profile.reports_cost else replace(usage, dollars=None)
 
 
 def _secrets(channel: Channel) -> list[str]:
-    return [channel.request.host.key, *(connector.token for connector in channel.request.connectors)]
+    return [
+        *credentials_of(channel.request.host),
+        *(connector.token for connector in channel.request.connectors),
+    ]

@@ -58,3 +58,12 @@ class EventParser:
     def _check(self, line: bytes | bytearray) -> None:
         if len(self._data) + len(line) > MAX_EVENT:
             raise ValueError(f"an event of more than {MAX_EVENT >> 20} MiB")
+
+
+class LineParser(EventParser):
+    """For a stream in which each line is a JSON document."""
+
+    def _take(self, line: bytes) -> Event | None:
+        self._check(line)
+        text = line.decode(errors="replace").strip()
+        return Event("", text) if text else None
