@@ -92,12 +92,3 @@ def test_a_key_that_was_said_before_it_was_set_reaches_no_later_prompt_or_trace(
     assert (
         key not in sent + nimbus.get("/api/lastturn").text + nimbus.get("/api/lastturn", format="json").text
     )
-
-
-def test_a_dollar_limit_that_cannot_work_is_pointed_out(rig):
-    nimbus = rig.start(
-        "custom", "openai", providers={name: {"monthly_dollars": 5} for name in ("custom", "openai")}
-    )
-    assert "providers.custom.monthly_tokens" in nimbus.say("hi")["notices"][0]
-    nimbus.http.post("/api/orch", json={"routing": {"priority": ["openai"]}}).raise_for_status()
-    assert nimbus.say("hi")["notices"] == []

@@ -10,6 +10,7 @@ from wire.talk import HOSTS, KEY, PICTURE, READ, TOOLS, body, played, received, 
 
 from nimbus.core.contract.fields import TURN_SCHEMA
 from nimbus.core.transcript import FINISH, Mode, ToolSpec
+from nimbus.wire.schemas import turn_schema
 from nimbus.wire import dialects
 from nimbus.wire.exchange import Quirk
 from nimbus.wire.names import HOSTED, names_of
@@ -47,8 +48,9 @@ def test_each_host_is_pressed_to_finish_only_in_a_way_that_it_accepts(host, duri
 )  # fmt: skip
 def test_a_single_shot_forces_only_the_claudes_that_allow_it(model, forced):
     sent = body("anthropic", Mode.SCHEMA, model=f"claude-{model}")
+    loose = turn_schema(compact=False, strict=False)
     assert sent["tool_choice"] == ({"type": "tool", "name": FINISH} if forced else {"type": "auto"})
-    assert sent["tools"] == [{"name": FINISH, "input_schema": TURN_SCHEMA}]
+    assert sent["tools"] == [{"name": FINISH, "input_schema": loose, "eager_input_streaming": True}]
 
 
 @pytest.mark.parametrize("host", ["openai", "mistral", "custom"])

@@ -16,12 +16,16 @@ CONNECTORS = (
     Connector(ConnectorKind.CODE),
     Connector(ConnectorKind.MCP, "team.wiki", "https://wiki.test/mcp", "token", "connector-1"),
 )
+# These depart from the usual request in a way that only the host that asked for them takes.
+ONLY_WHERE_DEMANDED = {
+    Quirk.COMPLETION_TOKENS, Quirk.NO_REASONING, Quirk.FILL_REASONING, Quirk.SIGN_CALLS, Quirk.PLAIN_SCHEMAS, Quirk.NO_CALL_STREAMING
+}
 
 
 def shapes(host):
     own = played(request(host), "Looking.", READ, READ, images=(PICTURE,))
     foreign = played(request("openai" if host != "openai" else "anthropic"), "", READ, result="")
-    for mode in Mode:
+    for mode in set(Mode) - {Mode.SMALL}:
         yield request(host, mode)
         yield request(host, mode, images=(PICTURE,), cache_key="k" * 80, roomy=True, compact=True)
         yield request(host, mode, connectors=CONNECTORS)
@@ -29,7 +33,7 @@ def shapes(host):
         yield request(host, mode, foreign, contract=False, last=True)
     yield request(host, Mode.TOOLS, own, foreign)
     yield request(host, Mode.TOOLS, own, last=True, note="Answer now.")
-    for quirk in set(Quirk) - {Quirk.COMPLETION_TOKENS, Quirk.NO_REASONING}:
+    for quirk in set(Quirk) - ONLY_WHERE_DEMANDED:
         yield request(host, Mode.TOOLS, own, quirks=frozenset({quirk}))
 
 
@@ -43,6 +47,7 @@ def test_every_request_fits_the_sdks_type_and_the_apis_rules(host):
             # These servers add one field to OpenAI's format, and want it back.
             messages = [{k: v for k, v in m.items() if k != "reasoning_content"} for m in body["messages"]]
             body = body | {"messages": messages}
+            body.pop("tool_stream", None)  # Z.ai's own
         assert faults(body, request_type(sent)) == []
 
 

@@ -13,13 +13,19 @@ SIZES: Final = ("S", "M", "L")
 _SPECIALISTS = (
     (r"embed|minilm|bge-", "embedding"),
     (r"transcribe|whisper|-asr", "stt"),
-    (r"tts", "tts"),
-    (r"image|dall-e|cogview", "image"),
-    (r"moderation|guard|realtime|audio|ocr|rerank|sora|video|davinci|babbage|search-", ""),
+    (r"tts|orpheus", "tts"),
+    (r"image|dall-e|cogview|banana|imagine", "image"),
+    (
+        r"moderation|guard|realtime|audio|ocr|rerank|sora|video|davinci|babbage|search-|^veo|^lyria|^aqa|-live|grok-voice",
+        "",
+    ),
 )
 _SMALL = r"(?<!ge)mini(?!max)|nano|luna|haiku|small|flash|tiny|smol|-air|lite|(?<![\d.])(\d(\.\d)?|1[0-4])b\b"
 _LARGE = r"opus|fable|large|astra|-pro\b|ultra|(?<![\d.])([7-9]\d|\d{3})b\b"
-_SEES = r"^(gpt-(4o|4\.|[5-9])|o[3-9]|claude-|pixtral|mistral-(small|medium|large))|vl\b|vision|llava|gemma-?[3-9]|\dv\b"
+_SEES = (
+    r"^(gpt-(4o|4\.|[5-9])|o[3-9]|claude-|pixtral|mistral-(small|medium|large)|gemini|grok-[4-9])"
+    r"|vl\b|vision|llava|gemma-?[3-9]|\dv\b"
+)
 _REASONS = r"^(gpt-[5-9]|o\d|claude-[a-z]+-[5-9]|magistral|glm-(4\.[5-9]|[5-9]))|thinking|-r1|qwq"
 
 

@@ -1,12 +1,17 @@
 """One round on one host: adapted, shrunk, simplified or tried once more, before that host is given up on."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 
-from nimbus.core.failures import PASSING, Cause, Failure
+from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.steps import Answered, Folded, Noticed, Prompted, Remarked, Stumbled
 from nimbus.core.text import size
 from nimbus.core.transcript import Mode, Round, Stop
+from nimbus.engine import retries, sending
+from nimbus.engine.modes import usable_modes
+from nimbus.engine.causes import happened
 from nimbus.engine.job import Job
 from nimbus.engine.journal import Journal
 from nimbus.engine.parts import Parts
@@ -18,9 +23,9 @@ from nimbus.store.messages import Kind
 from nimbus.wire import dialects
 from nimbus.wire.exchange import Quirk, Request
 from nimbus.wire.profiles import profile
+from nimbus.wire.servers import Server
 
-RETRY_SECONDS = 0.25
-LONGEST_WAIT = 30
+WORTH_TELLING_SECONDS = 2
 ROUND_FLOOR_SECONDS = 8
 STEP_DOWN_SECONDS = 3600
 MAX_SHRINKS, SHRINK = 3, 0.6
@@ -30,17 +35,19 @@ LOSSES = {
     Mode.SCHEMA: "tools",
     Mode.PLAIN: "tools or a schema",
 }
+_FEATURES = re.compile(r"tool|function|schema|response_format", re.IGNORECASE)
 
 
 class Attempts:
     def __init__(self, parts: Parts, journal: Journal, job: Job, host: Host, instead_of: str = "") -> None:
         self._parts, self._journal, self._job, self._instead_of = parts, journal, job, instead_of
         self.named = self.host = host  # as the router knows it, and as it is reached
-        self._place = f"{host.url} {host.model}"
+        self._place = f"{host.url} {host.model} {host.reasoning_effort}"
         self._quirks = parts.quirks.get(self._place, frozenset())
         self._modes: list[Mode] = []
         self._limit = self._shrinks = 0
-        self._stepped_down = self._truncated = False
+        self._truncated = False
+        self._step_down: float | None = None  # for how long a simpler request that works is kept to
 
     async def prepare(self) -> Host:
         if not self._modes:
@@ -50,8 +57,8 @@ class Attempts:
             earlier = self._journal.progress.prompted
             if not earlier or earlier.host != str(self.named):
                 await self._prompt()
-            for warning in filter(None, (host.warning, self._parts.budgets.blind_spot(host))):
-                self._notice(warning)
+            if host.warning:
+                self._notice(host.warning)
         return self.host
 
     async def ask(
@@ -62,6 +69,7 @@ class Attempts:
         is_alone: Callable[[Host, Cause], bool],
     ) -> None:
         """Records one round, or raises the `Failure` that ends this host's part."""
+        waits: list[float] = []
         while True:
             self._make_room()
             request = self._request(step)
@@ -70,17 +78,20 @@ class Attempts:
             except Failure as failure:
                 if await self._changed_for(request, failure):
                     continue
-                if not (may_retry and failure.cause in PASSING and seconds_left() > 0):
+                wait = retries.next_wait(failure, waits, is_alone(self.named, failure.cause), seconds_left())
+                if wait is None or not may_retry:
                     raise
-                may_retry, asked = False, failure.retry_after or 0
-                patient = asked <= min(LONGEST_WAIT, seconds_left()) and is_alone(self.named, failure.cause)
-                await self._parts.clock.sleep(max(asked * patient, RETRY_SECONDS))
+                waits.append(wait)
+                await self._wait(wait, failure)
+
+    async def _wait(self, seconds: float, failure: Failure) -> None:
+        if seconds >= WORTH_TELLING_SECONDS:  # it is no news once the turn has ended, so it is not kept
+            text = f"{self.host} {happened(failure.cause)}. Trying again in {seconds:.0f} s."
+            self._job.live.emit("notice", {"text": text})
+        await self._parts.clock.sleep(seconds)
 
     def _usable_modes(self) -> list[Mode]:
-        modes = [m for m in self.host.modes if self._job.use_tools or m not in (Mode.TOOLS, Mode.INLINE)]
-        suits_small = self.host.small and self.host.dialect is Dialect.CHAT
-        if suits_small and (Mode.TOOLS in modes or Mode.INLINE in modes):
-            modes.insert(0, Mode.SMALL)
+        modes = usable_modes(self.host, self._job.use_tools)
         remembered, until = self._parts.step_downs.get(self._place, (None, 0))
         if remembered in modes and self._parts.clock.monotonic() < until:
             return modes[modes.index(remembered) :]
@@ -95,8 +106,8 @@ class Attempts:
     def _make_room(self) -> None:
         """A model that binds its thinking refuses a changed history, so only what is foreign to it is folded."""
         progress, room = self._journal.progress, budget.result_limits(self.host)[1]
-        own = any((r.provider, r.model) == (self.host.provider, self.host.model) for r in progress.rounds)
-        if results_size(progress.shown) > room and not (own and profile(self.host).binds_thinking):
+        bound = self._has_answered() and profile(self.host).binds_thinking
+        if results_size(progress.shown) > room and not bound:
             self._journal.record(Folded(room // 2))
 
     def _request(self, step: Ask) -> Request:
@@ -115,20 +126,14 @@ class Attempts:
         )
 
     async def _send(self, request: Request, seconds: float) -> None:
-        parts, host, live = self._parts, self.host, self._job.live
+        parts, live = self._parts, self._job.live
+        check = partial(self._check_whole, request)
         live.reset()
-        began = parts.clock.monotonic()
         try:
-            round_ = await parts.transport.ask(request, seconds, live.heard)
-            self._check_whole(request, round_)
-        except Failure as failure:
+            await sending.send(parts.budgets, parts.transport, self._journal, request, seconds, live.heard, check)
+        except Failure:
             live.reset()
-            why = (failure.cause, failure.message, failure.partial)
-            cost = price(host, failure.usage) if failure.usage else None
-            spent = (parts.clock.monotonic() - began, failure.usage, cost)
-            self._journal.record(Stumbled(host.provider, host.model, *why, *spent, request.note))
             raise
-        self._journal.record(Answered(round_, parts.clock.monotonic() - began, price(host, round_.usage)))
         if thinking := self._journal.progress.rounds[-1].thinking:
             live.keep(Kind.THINKING, thinking, {})
         self._remember()
@@ -136,7 +141,8 @@ class Attempts:
     def _check_whole(self, request: Request, round_: Round) -> None:
         """Some servers drop the start of a long prompt and answer anyway."""
         read = round_.usage.input_tokens
-        suspect = self.host.self_hosted and self.host.provider not in self._parts.router.preparers
+        refuses_instead = self.host.server == Server.OLLAMA or self.host.provider in self._parts.router.preparers
+        suspect = self.host.self_hosted and not refuses_instead
         if suspect and not self._truncated and 1000 <= read < budget.estimate_tokens(request.transcript) / 2:
             self._truncated, self._limit = True, min(self._limit, read * 3)
             setting = f"providers.{self.host.provider}.context_tokens"
@@ -152,12 +158,14 @@ class Attempts:
             self._parts.quirks[self._place] = lasting
         if Quirk.NO_IMAGES in self._quirks:
             self._notice(f"{self.host} refused the request, so the images were left out.")
-        if self._stepped_down:
-            self._stepped_down, mode = False, self._modes[0]
-            self._parts.step_downs[self._place] = (mode, self._parts.clock.monotonic() + STEP_DOWN_SECONDS)
-            self._notice(
-                f"{self.host} refused the request, so for an hour it is asked without {LOSSES[mode]}."
-            )
+        if Quirk.NO_REASONING_OPTIONS in self._quirks and self.host.reasoning_effort:
+            self._notice(f"{self.host} refused the reasoning effort that is set for it, so its own is used.")
+        if self._step_down is not None:
+            seconds, mode = self._step_down, self._modes[0]
+            self._step_down = None
+            self._parts.step_downs[self._place] = (mode, self._parts.clock.monotonic() + seconds)
+            span = "for an hour" if seconds else "in this turn"
+            self._notice(f"{self.host} refused the request, so {span} it is asked without {LOSSES[mode]}.")
 
     async def _changed_for(self, request: Request, failure: Failure) -> bool:
         """Whether the next request will differ in a way that may cure this."""
@@ -167,14 +175,25 @@ class Attempts:
             return True
         if failure.cause is Cause.CONTEXT_OVERFLOW:
             return await self._shrunk()
-        refused = failure.cause is Cause.BAD_REQUEST and failure.code != "tool_use_failed"
+        refused = failure.cause is Cause.BAD_REQUEST and not failure.is_bad_answer
         simpler = len(self._modes) > 1 and request.transcript.prompt.mode is not Mode.PLAIN
-        if refused and self.host.self_hosted and simpler:
-            self._modes, self._stepped_down = self._modes[1:], True
+        if refused and simpler and (self.host.self_hosted or Mode.PLAIN in self._modes):
+            self._modes = self._modes[1:]
+            self._step_down = STEP_DOWN_SECONDS if self._lacks_the_feature(failure) else 0
             self._quirks -= {Quirk.NO_IMAGES}  # leaving them out did not help
             await self._prompt()
             return True
         return False
+
+    def _lacks_the_feature(self, refusal: Failure) -> bool:
+        """Whether the refusal says something of later turns too."""
+        if self._has_answered() or self._step_down == 0:
+            return False
+        return self.host.self_hosted or bool(_FEATURES.search(refusal.message))
+
+    def _has_answered(self) -> bool:
+        rounds = self._journal.progress.rounds
+        return any((r.provider, r.model) == (self.host.provider, self.host.model) for r in rounds)
 
     async def _shrunk(self) -> bool:
         self._job.on_overflow()
@@ -183,7 +202,7 @@ class Attempts:
         if self._shrinks > MAX_SHRINKS:
             return False
         self._limit = int(
-            min(self._limit, size(progress.prompt.system) + size(progress.prompt.input)) * SHRINK
+            min(self._limit, progress.prompt.size) * SHRINK
         )
         await self._prompt()
         if shown := results_size(progress.shown):
@@ -192,7 +211,7 @@ class Attempts:
 
     def _weight(self) -> int:
         progress = self._journal.progress
-        return size(progress.prompt.system) + size(progress.prompt.input) + results_size(progress.shown)
+        return progress.prompt.size + results_size(progress.shown)
 
     def _notice(self, text: str) -> None:
         if text not in self._journal.progress.notices:

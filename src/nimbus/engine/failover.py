@@ -8,6 +8,7 @@ from nimbus.engine.causes import NO_PROVIDER, explain, happened
 from nimbus.engine.job import Halt, Job
 from nimbus.engine.journal import Journal
 from nimbus.engine.parts import Parts
+from nimbus.engine.sending import OVER_BUDGET
 from nimbus.engine.step import Ask
 
 MAX_SWITCHES = 2
@@ -50,7 +51,7 @@ class Failover:
                 await attempts.ask(step, lambda: self.seconds_left, self._may_repeat, self._is_alone)
                 return self._parts.cooldowns.end(attempts.named)
             except Failure as failure:
-                await self._move_on(attempts, failure)
+                await self._move_on(attempts, failure, cool=failure.code != OVER_BUDGET)
 
     @property
     def _may_repeat(self) -> bool:
@@ -62,11 +63,9 @@ class Failover:
     def _first(self) -> Attempts:
         parts, job, earlier = self._parts, self._job, self._journal.progress.prompted
         if earlier and earlier.host not in self._left and (host := parts.router.host(earlier.host)):
-            return Attempts(parts, self._journal, job, host, "It was resumed here." * earlier.fallback)
-        hosts = parts.router.hosts(job.subagent, job.first)
-        if not hosts:
-            raise Halt(NO_PROVIDER)
-        first, hosts = hosts[0], hosts[:1] if job.pinned else hosts
+            return Attempts(parts, self._journal, job, host, "It was resumed here." if earlier.fallback else "")
+        hosts = self._candidates()
+        first = hosts[0]
         spent, cooling = parts.budgets.of_provider(first.provider), parts.cooldowns.of(first)
         if not (spent or cooling or str(first) in self._left):
             return Attempts(parts, self._journal, job, first)
@@ -80,9 +79,21 @@ class Failover:
             raise Halt(explain(self._journal.progress.errors))
         if host == first:
             return Attempts(parts, self._journal, job, first)
-        reason = f"Skipped {first}, which {happened(cause)}{' (a moment ago)' * (not spent)}."
+        when = "" if spent else " (a moment ago)"
+        reason = f"Skipped {first}, which {happened(cause)}{when}."
         self._notice(f"{reason} Using {host}.")
         return Attempts(parts, self._journal, job, host, reason)
+
+    def _candidates(self) -> list[Host]:
+        router, job = self._parts.router, self._job
+        chosen = router.host(job.first, job.subagent) if job.first else None
+        if chosen and job.pinned:
+            return [chosen]
+        if not (hosts := router.hosts(job.subagent, job.first)):
+            raise Halt(NO_PROVIDER)
+        if job.first and chosen != hosts[0]:
+            self._notice(f"{job.first} is no longer in use. Using {hosts[0]}.")
+        return hosts[:1] if job.pinned else hosts
 
     def _best(self, hosts: list[Host]) -> Host | None:
         """One that is cooling down is the last resort."""
@@ -108,11 +119,10 @@ class Failover:
             self._parts.cooldowns.start(failed, failure)
         host = self._alternate(failed, failure.cause)
         if host is None or not self._may_repeat:
-            raise Halt(explain(progress.errors, NO_SWITCH * bool(host)))
+            raise Halt(explain(progress.errors, NO_SWITCH if host else ""))
         reason = f"{failed} {happened(failure.cause)}."
-        self._notice(
-            f"{reason} Switching to {host}{'; the work so far carries over' * bool(progress.rounds)}."
-        )
+        carried = "; the work so far carries over" if progress.rounds else ""
+        self._notice(f"{reason} Switching to {host}{carried}.")
         self._attempts = Attempts(self._parts, self._journal, self._job, host, reason)
         await self._journal.flush()
 

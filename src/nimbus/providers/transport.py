@@ -4,27 +4,24 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.request import getproxies
 
 import httpx2
 from pydantic_core import to_json
 
-from nimbus import __version__
 from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Host
 from nimbus.core.text import one_line, whole_json
 from nimbus.core.transcript import Json, Round
-from nimbus.providers.direct import Direct
+from nimbus.providers.connections import AGENT, Connections
 from nimbus.wire import dialects
 from nimbus.wire.documents import decode
-from nimbus.wire.errors import classify, presentable
+from nimbus.wire.errors import classify, credentials_of, presentable
 from nimbus.wire.exchange import Piece, Reader, Request
 from nimbus.wire.reading import MAX_STREAM
 
-AGENT = {"user-agent": f"nimbus/{__version__}"}
 LINGER_SECONDS = 5  # after an answer's end, for its usage and for the connection to become reusable
-# A proxy cannot reach this machine's own servers, and would read their keys on the way.
-_DIRECT = dict.fromkeys(("all://localhost", "all://127.0.0.0/8", "all://[::1]"))
+UNREACHED = "unreached"
+"""The code of a failure to connect, which nobody bills."""
 
 
 class _Broken(Failure):
@@ -33,28 +30,25 @@ class _Broken(Failure):
 
 class Transport:
     def __init__(self, client: httpx2.AsyncClient | None = None) -> None:
-        self._client = client
-        self._direct = None if client or getproxies().keys() & {"http", "https", "all"} else Direct()
+        self._connections = Connections(client)
 
     def client(self) -> httpx2.AsyncClient:
-        """For uploads, and behind a proxy. Raises `Failure`."""
-        if self._client is None:
-            limits = httpx2.Limits(max_connections=None, max_keepalive_connections=16, keepalive_expiry=50)
-            try:
-                self._client = httpx2.AsyncClient(limits=limits, timeout=None, headers=AGENT, mounts=_DIRECT)
-            except (ValueError, ImportError, OSError) as why:  # its message may quote a proxy's password
-                fault = f"The environment's proxy or certificates cannot be used ({type(why).__name__})."
-                raise Failure(Cause.NETWORK, fault) from None
-        return self._client
+        """For uploads. Raises `Failure`."""
+        return self._connections.client()
 
     async def aclose(self) -> None:
-        if self._direct:
-            self._direct.close()
-        if self._client:
-            await self._client.aclose()
+        await self._connections.aclose()
 
     async def ask(self, request: Request, seconds: float, heard: Callable[[list[Piece]], None]) -> Round:
         """One round, streamed. Raises nothing but `Failure`."""
+        try:
+            return await self._stream(request, seconds, heard)
+        except Failure as failure:
+            if failure.rejected and (round_ := dialects.salvage(request, failure)):
+                return round_
+            raise
+
+    async def _stream(self, request: Request, seconds: float, heard: Callable[[list[Piece]], None]) -> Round:
         host, rendered = request.host, dialects.render(request)
         now = asyncio.get_running_loop().time
         end, limits = now() + seconds, host.timeouts
@@ -78,7 +72,7 @@ class Transport:
         except TimeoutError:
             failure = Failure(Cause.TIMEOUT, "The turn's time ran out." if now() >= end else waiting_for)
         except _Broken as broken:
-            failure = Failure(broken.cause, broken.message)
+            failure = Failure(broken.cause, broken.message, broken.code)
         else:
             return reader.close()
         if reader is None:
@@ -107,7 +101,7 @@ class Transport:
         except TimeoutError:
             raise Failure(Cause.TIMEOUT, f"No answer within {seconds:g} s.") from None
         if not response.is_success:
-            raise classify(response.status_code, bytes(data), response.headers, [host.key])
+            raise classify(response.status_code, bytes(data), response.headers, credentials_of(host))
         try:
             return whole_json(decode(data.decode("utf-8-sig", "replace") or "{}"))
         except ValueError:
@@ -125,16 +119,16 @@ class Transport:
                 content=None if body is None else to_json(body),
                 extensions={"timeout": {"connect": host.timeouts.connect}},
             )
-            if self._direct:
-                response = await self._direct.send(request, host.timeouts.connect)
-            else:
-                response = await self.client().send(request, stream=True)
+            response = await self._connections.send(request)
             try:
                 yield response
             finally:
                 await response.aclose()
-        except httpx2.TimeoutException:
-            raise _Broken(Cause.TIMEOUT, f"No connection within {host.timeouts.connect:g} s.") from None
+        except httpx2.ConnectTimeout:
+            late = f"No connection within {host.timeouts.connect:g} s."
+            raise _Broken(Cause.TIMEOUT, late, UNREACHED) from None
+        except httpx2.LocalProtocolError:  # its message quotes the header
+            raise _Broken(Cause.NETWORK, "A header or the address cannot be sent as it is.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as why:  # a TLS fault comes as an OSError
             detail = one_line(str(why)) or type(why).__name__
-            raise _Broken(Cause.NETWORK, presentable(detail, [host.key])) from None
+            raise _Broken(Cause.NETWORK, presentable(detail, credentials_of(host))) from None

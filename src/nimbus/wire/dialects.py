@@ -11,6 +11,7 @@ from nimbus.wire.channel import LOCAL, Channel, channel_of
 from nimbus.wire.cures import cure
 from nimbus.wire.exchange import Quirk, Reader, Rendered, Request
 from nimbus.wire.reading import StreamReader, WholeReader, Wire, round_in
+from nimbus.wire.servers import Server
 
 ANTHROPIC_VERSION = "2023-06-01"
 
@@ -41,7 +42,7 @@ def render(request: Request) -> Rendered:
 def _address(host: Host, path: str) -> str:
     if host.dialect is Dialect.ROUTER:
         return host.address(f"/{host.model.partition('/')[0]}/v1{path}")
-    return host.address_at_root(path) if host.server == ollama.SERVER else host.address(path)
+    return host.address_at_root(path) if host.server == Server.OLLAMA else host.address(path)
 
 
 def reader(request: Request, status: int, headers: Mapping[str, str]) -> Reader:
@@ -86,4 +87,4 @@ def _wire(channel: Channel) -> Wire:
         case Dialect.MISTRAL if not channel.tools:
             return conversations.WIRE
     wire = small.WIRE if channel.request.transcript.prompt.mode is Mode.SMALL else chat.WIRE
-    return ollama.carrying(wire) if channel.request.host.server == ollama.SERVER else wire
+    return ollama.carrying(wire) if channel.request.host.server == Server.OLLAMA else wire

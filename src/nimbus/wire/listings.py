@@ -1,5 +1,6 @@
 """A page of a provider's model list."""
 
+import re
 from typing import Any
 
 from nimbus.core.catalog import Model, describe
@@ -19,6 +20,7 @@ _WINDOWS = (
     ("max_input_tokens",),
     ("max_context_length",),
     ("context_length",),
+    ("context_window",),
     ("max_model_len",),
     ("meta", "n_ctx"),
 )
@@ -26,18 +28,37 @@ _WINDOWS = (
 
 def read_page(provider: str, document: Any, prefix: str = "") -> tuple[list[Model], str]:
     """The models, and the id after which the next page starts. Raises ValueError for anything else."""
-    if not isinstance(document, dict) or not isinstance(document.get("data"), list):
-        raise ValueError("it is not a list of models")
-    rows = [row for row in document["data"] if isinstance(row, dict) and isinstance(row.get("id"), str)]
+    match document:
+        case {"data": list(listed)} | list(listed):
+            pass
+        case {"data": None}:  # Ollama, before any model is pulled
+            listed = []
+        case _:
+            raise ValueError("it is not a list of models")
+    rows = [row for row in listed if isinstance(row, dict) and isinstance(row.get("id"), str)]
     models = [
-        describe(provider, prefix + whole(row["id"]), _stated(row.get("capabilities")), _window(row))
+        describe(provider, prefix + model_id(whole(row["id"])), _stated(row), _window(row))
         for row in rows
-        if row.get("lifecycle") != "retired"
+        if row.get("lifecycle") != "retired" and row.get("active") is not False
     ]
-    return models, rows[-1]["id"] if rows and document.get("has_more") else ""
+    has_more = isinstance(document, dict) and document.get("has_more")
+    return models, rows[-1]["id"] if rows and has_more else ""
 
 
-def _stated(given: Any) -> dict[str, bool]:
+def model_id(given: str) -> str:
+    """Gemini lists each model under models/, and takes its name with or without that."""
+    return re.sub(r"^models/(?=gem|text-embedding)", "", given)
+
+
+def _stated(row: Any) -> dict[str, bool]:
+    stated = _flags(row.get("capabilities"))
+    match row:  # OpenRouter's
+        case {"supported_parameters": list(parameters), "architecture": {"input_modalities": list(inputs)}}:
+            stated |= {"tools": "tools" in parameters, "vision": "image" in inputs}
+    return stated
+
+
+def _flags(given: Any) -> dict[str, bool]:
     if not isinstance(given, dict):
         return {}
     flags = {ours: given[theirs] for theirs, ours in _CAPABILITIES.items() if given.get(theirs) is not None}

@@ -10,7 +10,6 @@ from nimbus.wire.documents import count, object_in
 from nimbus.wire.exchange import Piece
 from nimbus.wire.reading import Wire
 
-SERVER = "ollama"
 _LEVELS = {"minimal": "low", "xhigh": "high", "max": "high"}
 
 

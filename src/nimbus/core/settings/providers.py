@@ -28,6 +28,8 @@ class ProviderSettings(Section):
     connect_timeout: Seconds | None = None
     first_token_timeout: Seconds | None = None
     idle_timeout: Seconds | None = None
+    input_price: Dollars | None = None  # for a million tokens; 0 for a server that costs nothing
+    output_price: Dollars | None = None
     monthly_tokens: Count | None = None
     monthly_dollars: Dollars | None = None
 

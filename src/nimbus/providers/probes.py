@@ -1,0 +1,50 @@
+"""Tiny requests that find out whether a model can be used. They are billed, so they pass the gate."""
+
+from contextlib import suppress
+
+from nimbus.core.errors import TooMany
+from nimbus.core.failures import Cause, Failure
+from nimbus.core.hosts import Host
+from nimbus.core.people import OWNER
+from nimbus.core.transcript import Prompt, Transcript
+from nimbus.providers.budget import Budgets
+from nimbus.providers.catalog import Catalog
+from nimbus.providers.metering import metered
+from nimbus.providers.transport import UNREACHED, Transport
+from nimbus.store.usage import Account
+from nimbus.wire.exchange import Request
+
+SECONDS = 30
+UNUSABLE = (Cause.MODEL_NOT_FOUND, Cause.AUTH)
+
+_ASKED = Transcript(Prompt("", "", "Say OK.", contract=False))
+_NOT_BILLED = (Cause.NETWORK, Cause.SERVER, Cause.OVERLOADED, Cause.RATE_LIMIT, Cause.QUOTA)
+
+
+class Probes:
+    def __init__(self, catalog: Catalog, budgets: Budgets, transport: Transport) -> None:
+        self._catalog = catalog
+        self._budgets = budgets
+        self._transport = transport
+
+    async def check_once(self, host: Host) -> None:
+        """A list may hold models that the key cannot use. Those are hidden."""
+        harvest = self._catalog.of(host.provider)
+        if host.self_hosted or host.model in harvest.probed or not harvest.models:
+            return
+        with suppress(TooMany):
+            failure = await self.ask(host)
+            if failure and (failure.cause in _NOT_BILLED or failure.code == UNREACHED):
+                return
+            usable = not (failure and failure.cause in UNUSABLE)
+            await self._catalog.mark_probed(host.provider, host.model, usable, harvest.account)
+
+    async def ask(self, host: Host) -> Failure | None:
+        """How it failed, if it did. Raises `TooMany` if a limit is spent."""
+        request = Request(host, _ASKED, max_tokens=16)
+        try:
+            async with metered(self._budgets, Account(OWNER.person, source="probe"), request) as meter:
+                await meter.ask(self._transport, SECONDS, lambda pieces: None)
+        except Failure as failure:
+            return failure
+        return None
