@@ -10,10 +10,10 @@ from wire.talk import HOSTS, KEY, PICTURE, READ, TOOLS, body, played, received, 
 
 from nimbus.core.contract.fields import TURN_SCHEMA
 from nimbus.core.transcript import FINISH, Mode, ToolSpec
-from nimbus.wire.schemas import turn_schema
 from nimbus.wire import dialects
 from nimbus.wire.exchange import Quirk
 from nimbus.wire.names import HOSTED, names_of
+from nimbus.wire.schemas import turn_schema
 
 
 @pytest.mark.parametrize(

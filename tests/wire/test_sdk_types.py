@@ -18,7 +18,12 @@ CONNECTORS = (
 )
 # These depart from the usual request in a way that only the host that asked for them takes.
 ONLY_WHERE_DEMANDED = {
-    Quirk.COMPLETION_TOKENS, Quirk.NO_REASONING, Quirk.FILL_REASONING, Quirk.SIGN_CALLS, Quirk.PLAIN_SCHEMAS, Quirk.NO_CALL_STREAMING
+    Quirk.COMPLETION_TOKENS,
+    Quirk.NO_REASONING,
+    Quirk.FILL_REASONING,
+    Quirk.SIGN_CALLS,
+    Quirk.PLAIN_SCHEMAS,
+    Quirk.NO_CALL_STREAMING,
 }
 
 

@@ -5,20 +5,18 @@ from collections.abc import Callable
 from functools import partial
 
 from nimbus.core.failures import Cause, Failure
-from nimbus.core.hosts import Dialect, Host
-from nimbus.core.steps import Answered, Folded, Noticed, Prompted, Remarked, Stumbled
-from nimbus.core.text import size
+from nimbus.core.hosts import Host
+from nimbus.core.steps import Folded, Noticed, Prompted, Remarked
 from nimbus.core.transcript import Mode, Round, Stop
 from nimbus.engine import retries, sending
-from nimbus.engine.modes import usable_modes
 from nimbus.engine.causes import happened
 from nimbus.engine.job import Job
 from nimbus.engine.journal import Journal
+from nimbus.engine.modes import usable_modes
 from nimbus.engine.parts import Parts
 from nimbus.engine.step import Ask
 from nimbus.prompt import budget
 from nimbus.prompt.rounds import results_size
-from nimbus.providers.prices import price
 from nimbus.store.messages import Kind
 from nimbus.wire import dialects
 from nimbus.wire.exchange import Quirk, Request
@@ -130,7 +128,9 @@ class Attempts:
         check = partial(self._check_whole, request)
         live.reset()
         try:
-            await sending.send(parts.budgets, parts.transport, self._journal, request, seconds, live.heard, check)
+            await sending.send(
+                parts.budgets, parts.transport, self._journal, request, seconds, live.heard, check
+            )
         except Failure:
             live.reset()
             raise
@@ -141,7 +141,9 @@ class Attempts:
     def _check_whole(self, request: Request, round_: Round) -> None:
         """Some servers drop the start of a long prompt and answer anyway."""
         read = round_.usage.input_tokens
-        refuses_instead = self.host.server == Server.OLLAMA or self.host.provider in self._parts.router.preparers
+        refuses_instead = (
+            self.host.server == Server.OLLAMA or self.host.provider in self._parts.router.preparers
+        )
         suspect = self.host.self_hosted and not refuses_instead
         if suspect and not self._truncated and 1000 <= read < budget.estimate_tokens(request.transcript) / 2:
             self._truncated, self._limit = True, min(self._limit, read * 3)
@@ -201,9 +203,7 @@ class Attempts:
         self._shrinks += 1
         if self._shrinks > MAX_SHRINKS:
             return False
-        self._limit = int(
-            min(self._limit, progress.prompt.size) * SHRINK
-        )
+        self._limit = int(min(self._limit, progress.prompt.size) * SHRINK)
         await self._prompt()
         if shown := results_size(progress.shown):
             self._journal.record(Folded(int(shown * SHRINK)))

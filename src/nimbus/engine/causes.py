@@ -15,10 +15,19 @@ _WORDS = {
     Cause.RATE_LIMIT: ("is limiting requests", "Wait a minute."),
     Cause.OVERLOADED: ("is overloaded", "Try again shortly."),
     Cause.SERVER: ("had a server error", "Try again shortly."),
-    Cause.NETWORK: ("could not be reached", "Check the connection, and its address under Providers & models."),
+    Cause.NETWORK: (
+        "could not be reached",
+        "Check the connection, and its address under Providers & models.",
+    ),
     Cause.TIMEOUT: ("took too long", "Try again, or raise its time limits."),
-    Cause.CONTEXT_OVERFLOW: ("found the request too long", "Send less, use /new, or raise its context window."),
-    Cause.MODEL_NOT_FOUND: ("has no such model", "Choose another under Providers & models, or from `nimbus models`."),
+    Cause.CONTEXT_OVERFLOW: (
+        "found the request too long",
+        "Send less, use /new, or raise its context window.",
+    ),
+    Cause.MODEL_NOT_FOUND: (
+        "has no such model",
+        "Choose another under Providers & models, or from `nimbus models`.",
+    ),
     Cause.BAD_REQUEST: ("refused the request", "The trace shows what was sent."),
     Cause.REFUSAL: ("declined to answer", "Put it another way."),
     Cause.CONTRACT: ("gave no usable answer", "Try again, or choose a stronger model."),

@@ -63,7 +63,9 @@ class Failover:
     def _first(self) -> Attempts:
         parts, job, earlier = self._parts, self._job, self._journal.progress.prompted
         if earlier and earlier.host not in self._left and (host := parts.router.host(earlier.host)):
-            return Attempts(parts, self._journal, job, host, "It was resumed here." if earlier.fallback else "")
+            return Attempts(
+                parts, self._journal, job, host, "It was resumed here." if earlier.fallback else ""
+            )
         hosts = self._candidates()
         first = hosts[0]
         spent, cooling = parts.budgets.of_provider(first.provider), parts.cooldowns.of(first)

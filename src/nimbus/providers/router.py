@@ -9,12 +9,12 @@ from nimbus.core.hosts import Host
 from nimbus.core.presets import IF_UNLISTED, UPSTREAMS, Preset, preset_of
 from nimbus.core.settings import Settings
 from nimbus.core.settings.providers import FallbackRule, ProviderSettings
-from nimbus.providers.catalog import Catalog
 from nimbus.providers.addresses import deployment_in
-from nimbus.wire.listings import model_id
+from nimbus.providers.catalog import Catalog
 from nimbus.providers.hosts import make_host
 from nimbus.providers.own_server import OwnServers
 from nimbus.store.config_file import Config
+from nimbus.wire.listings import model_id
 
 Preparer = Callable[[Host], Awaitable[Host]]
 MAX_REMEMBERED = 256
@@ -93,7 +93,9 @@ class Router:
 
     def specialist(self, provider: str, role: str, model: str = "") -> Host | None:
         section = self._config.settings.providers.get(provider, ProviderSettings())
-        model = model or getattr(section, f"{role}_model") or getattr(preset_of(provider, section.base_url), role)
+        model = (
+            model or getattr(section, f"{role}_model") or getattr(preset_of(provider, section.base_url), role)
+        )
         return self.host(f"{provider}/{model}") if model else None
 
     async def prepare(self, host: Host) -> Host:
@@ -133,7 +135,9 @@ class Router:
         model = (
             model or (section.subagent_model if subagent else "") or self._usual(provider, section, subagent)
         )
-        return make_host(self.catalog.model(provider, model_id(model)), section, self.catalog.of(provider).region)
+        return make_host(
+            self.catalog.model(provider, model_id(model)), section, self.catalog.of(provider).region
+        )
 
     def _usual(self, provider: str, section: ProviderSettings, subagent: bool) -> str:
         listed = [m.id for m in self.catalog.of(provider).models if m.usable and "subagent" in m.roles]
