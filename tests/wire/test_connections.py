@@ -91,5 +91,6 @@ async def test_a_key_for_this_machine_does_not_go_through_the_proxy(proxy):
 async def test_a_proxy_setting_that_cannot_be_used_is_named_and_not_quoted(proxy):
     proxy("gopher://sam:swordfish@127.0.0.1")
     with pytest.raises(Failure, match="proxy") as failed:
-        await answerer(Loopback(lambda http: http.send(200, "the server")))
+        Transport().client()
     assert "swordfish" not in str(failed.value)
+    assert await answerer(Loopback(lambda http: http.send(200, "the server"))) == "the server"
