@@ -145,7 +145,7 @@ def test_the_commands_need_no_model(rig):
         "/model openai/nonsense": "not in the catalog",
         "/model mistral": "priority list",
         "/model openai/gpt-6-luna": "gpt-6-luna",
-        "/remind soon tea": "30m",
+        "/remind soon tea": "in 45 minutes",
         "/nope": "/help",
         "/new": "afresh",
     }

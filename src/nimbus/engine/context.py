@@ -73,7 +73,7 @@ async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, calle
         offer = parts.registry.offer(caller)
     window = messages.window(read, chat.person, chat.chat, chat.window_after, settings.turn.prompt_bytes)
     left = notes.waiting(read, chat.person, chat.chat)
-    fields: Json = await _attachments(parts, inbound) if inbound.attachments else {}
+    fields: Json = await _attachments(parts.library, inbound) if inbound.attachments else {}
     for source in hooks.sources:
         fields |= await source(inbound)
     context = Context(
@@ -116,7 +116,8 @@ async def with_likely_files(context: Context, library: Library) -> Context:
     inbound = context.inbound
     if inbound.attachments:
         return context
-    files = (file.ref for file in library.of(inbound.actor).files())
+    listing = await asyncio.to_thread(library.of(inbound.actor).listing)
+    files = (file.ref for file in listing.files)
     return replace(context, likely_files=await asyncio.to_thread(likely_files, inbound.text, files))
 
 
@@ -142,13 +143,19 @@ def _connectors(parts: Parts, actor: Actor) -> tuple[str, ...]:
     return tuple(lines.values())
 
 
-async def _attachments(parts: Parts, inbound: Inbound) -> Json:
-    reach, files, images = parts.library.of(inbound.actor), [], list[Image]()
+async def _attachments(library: Library, inbound: Inbound) -> Json:
+    files: list[Named] = []
+    images: list[Image] = []
+    unread: list[str] = []
     for ref in inbound.attachments:
         try:
-            file = await asyncio.to_thread(opened, reach, ref)
-            files.append(Named(str(ref), parts.config.secrets.hide(file.text) or "(empty)"))
-            images += file.images
+            file = await library.open(inbound.actor, ref)
         except (Refused, OSError) as why:
-            files.append(Named(str(ref), f"It could not be read. {why}"))
-    return {"attachments": tuple(files), "images": tuple(images)}
+            problem = str(why) if isinstance(why, Refused) else f"{ref} could not be read: {why.strerror}."
+            files.append(Named(str(ref), f"It could not be read. {problem}"))
+            unread.append(problem)
+        else:
+            files.append(Named(str(ref), file.text or "(empty)"))
+            images += file.images
+            unread += file.notices
+    return {"attachments": tuple(files), "images": tuple(images), "unread": tuple(unread)}

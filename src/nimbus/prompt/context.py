@@ -73,5 +73,6 @@ class Context:
     channel_rules: str = ""
     instructions: str = ""  # the system message of a program that calls Nimbus
     attachments: tuple[Named, ...] = ()  # a file's name and its text, or why there is none
+    unread: tuple[str, ...] = ()  # for the person: what the readers left out of those files
     images: tuple[Image, ...] = ()
     switched: str = ""  # why another model than the first choice is serving this turn

@@ -70,13 +70,14 @@ def attachments(context: Context, limit: int) -> list[str]:
 
 
 def left_out(context: Context, limit: int) -> list[str]:
-    """For the person: each part of their input that the model is shown only the start of."""
+    """For the person: each part of their input that the model is not shown."""
     share = _share(context, limit)
-    return [
+    cut = [
         f"The model was given only the first {share:,} of the {size(part.text):,} bytes of {part.name}."
         for part in (*context.attachments, Named("the system message", context.instructions))
         if size(part.text) > share
     ]
+    return [*context.unread, *cut]
 
 
 def _share(context: Context, limit: int) -> int:
