@@ -21,7 +21,6 @@ from nimbus.store.chats import Chat
 from nimbus.store.db import Reader
 from nimbus.store.messages import Message
 from nimbus.store.notes import NoteKind
-from nimbus.tools.files import opened
 from nimbus.tools.library import Library
 from nimbus.tools.likely_files import likely_files
 from nimbus.tools.offer import Offer
