@@ -1,5 +1,7 @@
 """How much of each field of a turn is kept. Text is measured in UTF-8 bytes."""
 
+from dataclasses import dataclass
+
 MEMORY = 1200  # the running memory, and one stored fact
 TASK = 4095  # also a memory query
 PROVIDER = 15
@@ -20,3 +22,36 @@ ATTACHMENTS = 4
 SCRATCH_ITEMS = 8  # in each tier
 PENDING_SPAWNS = 12
 IN_FLIGHT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Caps:
+    """Those that only a microcontroller needs. The defaults are the turn contract's."""
+
+    task: int = TASK
+    provider: int = PROVIDER
+    model: int = MODEL
+    skill: int = SKILL
+    name: int = NAME
+    project: int = PROJECT
+    session_id: int = SESSION_ID
+    file_ref: int = FILE_REF
+    facts: int = JOBS
+    operations: int = JOBS
+    attachments: int = ATTACHMENTS
+
+
+CONTRACT = Caps()
+ROOMY = Caps(
+    task=32_768,
+    provider=64,
+    model=256,
+    skill=256,
+    name=128,
+    project=256,
+    session_id=128,
+    file_ref=1024,
+    facts=100,
+    operations=32,
+    attachments=32,
+)

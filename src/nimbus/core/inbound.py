@@ -38,6 +38,7 @@ class Inbound:
     outside: bool = False  # the text holds words that the person did not write
     model: str = ""  # provider or provider/model, in place of the usual first choice
     source: str = ""  # what the cost is counted under, such as routine:7
+    instructions: str = ""  # the system message of a client of /v1, which may hold documents
 
     @property
     def attended(self) -> bool:
@@ -45,7 +46,18 @@ class Inbound:
 
     @property
     def has_outside_text(self) -> bool:
-        return self.outside or bool(self.attachments)
+        return self.outside or bool(self.attachments or self.instructions)
+
+    @property
+    def own_words(self) -> str:
+        """The text, if the person has just written all of it."""
+        return self.text if self.attended and not self.outside else ""
+
+    @property
+    def routine(self) -> int:
+        """The id of the routine that set this going, or 0."""
+        number = self.source.removeprefix("routine:")
+        return int(number) if number.isdecimal() else 0
 
     def followed_by(self, other: "Inbound") -> "Inbound":
         return replace(

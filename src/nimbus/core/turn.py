@@ -76,3 +76,4 @@ class Turn:
     scratchpad: ScratchpadUpdate | None = None
     spawn: tuple[Spawn, ...] = ()
     awaited: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()  # a sentence for each thing that was cut or left out

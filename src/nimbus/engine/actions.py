@@ -1,22 +1,37 @@
-"""Carries out a turn's device actions. A refusal is told to the model in the chat's next turn."""
+"""Carries out a turn's device actions. A refusal is told to the person, and to the model in the chat's next turn."""
 
 from collections.abc import Callable
 
+from nimbus.core import outside
 from nimbus.core.device import Action, validate
 from nimbus.core.errors import Forbidden, Refused
 from nimbus.core.events import Event
-from nimbus.core.people import OWNER, Role
+from nimbus.core.outside import Exposure
+from nimbus.core.people import OWNER, Actor, Role
 from nimbus.core.transcript import Json
+from nimbus.engine import speaking
 from nimbus.engine.hooks import Ending
 from nimbus.engine.parts import Parts
-from nimbus.store import chats, deliveries, notes, state
+from nimbus.engine.roles import as_of_now
+from nimbus.store import chats, deliveries, marks, notes, state
+from nimbus.store.approvals import Approval, Verdict
 from nimbus.store.db import Transaction
 from nimbus.store.deliveries import Delivery
 from nimbus.tools import device
+from nimbus.tools.tool import Caller
+
+ACTION = "action"
+"""The kind of its approvals."""
 
 MAX_ACTIONS = 16
 LOWEST_ROLE = {"tts": Role.GUEST, "config": Role.ADMIN, "reboot": Role.ADMIN}
-ATTENDED_ONLY = ("config", "orch_model", "reboot")
+
+# These need a turn that a person started and, after outside text, their consent.
+CONSEQUENCES = {
+    "config": "This changes the assistant's settings.",
+    "orch_model": "This sends the chat to another model.",
+    "reboot": "This restarts Nimbus.",
+}
 
 
 def choose_model(parts: Parts, tx: Transaction, person: int, chat: str, target: str) -> str:
@@ -40,58 +55,118 @@ class Actions:
         self._parts, self._restart = parts, restart
 
     def apply(self, tx: Transaction, ending: Ending) -> None:
-        inbound, items = ending.inbound, ending.turn.device if ending.turn else ()
-        for number, raw in enumerate(items[: MAX_ACTIONS + 1], 1):
+        if not ending.turn or not ending.turn.device:
+            return
+        inbound, turn = ending.inbound, ending.outcome.turn
+        actor = as_of_now(tx, inbound.actor)
+        caller = Caller(actor, inbound.chat, turn, exposure=marks.of_run(tx, actor.person, turn))
+        for number, raw in enumerate(ending.turn.device[: MAX_ACTIONS + 1], 1):
             try:
                 if number > MAX_ACTIONS:
                     raise Refused(f"a turn may have {MAX_ACTIONS}, so it and the rest were skipped")
-                action = validate(raw)
-                if not inbound.actor.role.at_least(LOWEST_ROLE.get(action.type, Role.USER)):
-                    raise Forbidden(f"this person's role does not allow {action.type}")
-                if action.type in ATTENDED_ONLY and not inbound.attended:
-                    raise Forbidden(f"{action.type} needs a turn that a person started")
-                self._carry_out(tx, action, ending)
+                if line := self._take(tx, validate(raw), caller, ending):
+                    ending.did.append(line)
             except Refused as why:
-                notes.add(
-                    tx, inbound.actor.person, inbound.chat, f"Device action {number} was refused: {why}"
-                )
+                refusal = f"Device action {number} was refused: {why}"
+                ending.did.append(refusal)
+                notes.add(tx, actor.person, inbound.chat, refusal)
 
-    def _carry_out(self, tx: Transaction, action: Action, ending: Ending) -> None:
-        inbound, values = ending.inbound, action.values
+    def settled(self, tx: Transaction, approval: Approval) -> None:
+        if not chats.get(tx, approval.person, approval.chat).updated:
+            return  # its chat has been deleted
+        action = Action(approval.tool.removeprefix("device."), approval.arguments)
+        actor = as_of_now(tx, Actor(approval.person, approval.decider, Role.UNKNOWN))
+        told = f"Your {action.type} action was {approval.state}. {approval.reason}".strip()
+        if approval.state is Verdict.APPROVED:
+            try:
+                _check_role(actor, action)
+                told = self._carry_out(tx, action, Caller(actor, approval.chat, approval.turn))
+            except Refused as why:
+                told = f"The {action.type} action was refused: {why}"
+            speaking.say(self._parts, tx, approval.person, approval.chat, told, aside=True)
+        notes.add(tx, approval.person, approval.chat, told)
+
+    def _take(self, tx: Transaction, action: Action, caller: Caller, ending: Ending) -> str:
+        """Returns a line that says what came of it."""
+        inbound = ending.inbound
+        _check_role(caller.actor, action)
+        if action.type in CONSEQUENCES and not inbound.attended:
+            raise Forbidden(f"{action.type} needs a turn that a person started")
+        if action.type in CONSEQUENCES and _needs_consent(action, caller.exposure):
+            return self._ask(tx, action, caller)
+        if action.type == "tts" and inbound.route:
+            spoken = action.values | {"speaker": caller.actor.speaker}
+            delivery = Delivery(
+                caller.actor.person, inbound.channel, inbound.route, "voice", spoken, chat=inbound.chat
+            )
+            deliveries.add(tx, delivery, ending.now)
+            return ""
+        return self._carry_out(tx, action, caller)
+
+    def _ask(self, tx: Transaction, action: Action, caller: Caller) -> str:
+        why = caller.exposure.reason(CONSEQUENCES[action.type])
+        subject = f"{caller.chat} {action.type} {' '.join(action.values)}"
+        asked = self._parts.asking.add(
+            tx, caller, ACTION, subject, f"device.{action.type}", action.values, why
+        )
+        notes.add(tx, caller.actor.person, caller.chat, f"Your {action.type} action waits for approval.")
+        return f"Not done, but waiting for your approval: {asked.title}"
+
+    def _carry_out(self, tx: Transaction, action: Action, caller: Caller) -> str:
+        values = action.values
         match action.type:
             case "led":
-                self._show(tx, ending, {"lights": "full"}, values)
+                self._show(tx, caller, {"lights": "full"}, values)
+                return f"Set the ring to {values['mode']}"
             case "lights":
-                self._show(tx, ending, {"lights": values["value"]}, {})
-            case "tts" if inbound.route:
-                spoken = values | {"speaker": inbound.actor.speaker}
-                deliveries.add(
-                    tx,
-                    Delivery(inbound.actor.person, inbound.channel, inbound.route, "voice", spoken),
-                    ending.now,
-                )
+                self._show(tx, caller, {"lights": values["value"]}, {})
+                return f"Set the ring's lights to {values['value']}"
             case "tts":
-                self._publish(tx, ending, "speak", values)
+                self._publish(tx, caller, "speak", values)
             case "config":
-                self._show(tx, ending, _only(values, "theme"), _only(values, "brightness"))
-                voice = {"voice": {"tts_voice": values["voice"]}} if "voice" in values else {}
-                if patch := voice | ({"assistant": _only(values, "name")} if "name" in values else {}):
-                    tx.after_commit(lambda: self._parts.config.change(patch))
+                self._configure(tx, caller, values)
+                return "Set " + ", ".join(f"the {name} to {value}" for name, value in values.items())
             case "orch_model":
                 target = f"{values['provider'].lower()}/{values['model']}"
-                choose_model(self._parts, tx, inbound.actor.person, inbound.chat, target)
+                host = choose_model(self._parts, tx, caller.actor.person, caller.chat, target)
+                return f"Switched this chat to {host}"
             case "reboot":
                 tx.after_commit(self._restart)
+                return "Restarted Nimbus"
+        return ""
 
-    def _show(self, tx: Transaction, ending: Ending, changes: Json, ring: Json) -> None:
+    def _configure(self, tx: Transaction, caller: Caller, values: Json) -> None:
+        self._show(tx, caller, _only(values, "theme"), _only(values, "brightness"))
+        patch: Json = {}
+        if "voice" in values:
+            patch["voice"] = {"tts_voice": values["voice"]}
+        if "name" in values:
+            patch["assistant"] = {"name": values["name"]}
+        if patch:
+            tx.after_commit(lambda: self._parts.config.change(patch))
+
+    def _show(self, tx: Transaction, caller: Caller, changes: Json, ring: Json) -> None:
         before = device.appearance(tx)
         after = before | changes | {"ring": before["ring"] | ring}
         state.put(tx, OWNER.person, device.KEY, after)
-        self._publish(tx, ending, "device", after)
+        self._publish(tx, caller, "device", after)
 
-    def _publish(self, tx: Transaction, ending: Ending, type: str, data: Json) -> None:
-        event = Event(type, ending.inbound.actor.person, ending.inbound.chat, ending.outcome.turn, data)
+    def _publish(self, tx: Transaction, caller: Caller, type: str, data: Json) -> None:
+        event = Event(type, caller.actor.person, caller.chat, caller.turn, data)
         tx.after_commit(lambda: self._parts.bus.publish(event))
+
+
+def _check_role(actor: Actor, action: Action) -> None:
+    if not actor.role.at_least(LOWEST_ROLE.get(action.type, Role.USER)):
+        raise Forbidden(f"this person's role does not allow {action.type}")
+
+
+def _needs_consent(action: Action, exposure: Exposure) -> bool:
+    """Not where the person has just named each value, as in "call yourself Sprocket"."""
+    if not exposure:
+        return False
+    named = [outside.words(str(value)) for key, value in action.values.items() if key != "provider"]
+    return not (named and all(words and exposure.dictated(words) for words in named))
 
 
 def _only(values: Json, key: str) -> Json:

@@ -1,27 +1,30 @@
 """Runs a round's calls. This is where "no tool runs twice" is kept."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from nimbus.core.errors import Refused
 from nimbus.core.hosts import Host
+from nimbus.core.inbound import Origin
 from nimbus.core.steps import Noticed, Returned, Started
 from nimbus.core.text import shorten, size
 from nimbus.core.transcript import Call, Json, Result
 from nimbus.engine.journal import Journal
 from nimbus.engine.live import Live
 from nimbus.engine.parts import Parts
+from nimbus.engine.roles import as_of_now
+from nimbus.engine.watch import Watch
 from nimbus.prompt.budget import result_limits
 from nimbus.prompt.outside_text import defuse
 from nimbus.prompt.rounds import results_size
-from nimbus.store import approvals, results
+from nimbus.store import approvals, results, turns
 from nimbus.store.approvals import Verdict
 from nimbus.store.messages import Kind
-from nimbus.tools.provenance import was_supplied
+from nimbus.tools.questions import SERVER, open_question
 from nimbus.tools.results import TAG_ABOVE, clipped
-from nimbus.tools.tool import Caller, Output, Tool
+from nimbus.tools.tool import Caller, Output, Question, Tool
 from nimbus.wire.profiles import profile
 
 UNKNOWN = "Outcome unknown: Nimbus stopped while this call was running. It was not run again; check before you repeat it."
@@ -35,7 +38,8 @@ class Planned:
     tool: Tool | None = None  # None: it does not run, and `answer` says why
     arguments: Json | None = None
     answer: str = ""
-    question: str = ""  # why it needs an approval that has not been given
+    refused: bool = False  # it does not run for lack of consent
+    question: Question | str = ""  # why it needs an approval that has not been given
 
     @property
     def writes(self) -> bool:
@@ -56,15 +60,20 @@ class Calls:
         journal: Journal,
         caller: Caller,
         live: Live,
-        said: Callable[[], Sequence[str]],
+        watch: Watch | object,
         only: Sequence[str] | None = None,
     ) -> None:
-        """`said` is what the person wrote. A run that is held to `only` some tools has nobody to ask."""
+        """A run that is held to `only` some tools has nobody to ask."""
         self._parts, self._journal, self._caller, self._live = parts, journal, caller, live
-        self._said, self._only = said, only
+        if not isinstance(watch, Watch):
+            stored = turns.get(parts.db.read, caller.actor.person, caller.turn)
+            assert stored
+            watch = Watch(parts.db.read, journal, stored.inbound, caller.turn)
+        self._watch: Watch = watch
+        self._only = only
 
     async def run(self, calls: tuple[Call, ...], host: Host, seconds: float) -> None:
-        await self._parts.registry.ready()
+        await self._parts.registry.ready_to_run(self._caller, calls)
         caller = self._caller_now(host, len(calls))
         plans = [self._plan(call, caller) for call in calls[:MAX_CALLS]]
         plans += [
@@ -93,10 +102,14 @@ class Calls:
         progress, (each, room) = self._journal.progress, result_limits(host)
         if profile(host).binds_thinking:  # nothing will be folded to make room
             room -= results_size(progress.shown)
+        exposure = self._watch.exposure()
         return replace(
             self._caller,
-            outside=self._caller.outside or progress.outside,
-            supplied=lambda url: was_supplied(url, self._said(), progress.rounds),
+            actor=as_of_now(self._parts.db.read, self._caller.actor),
+            outside=bool(exposure),
+            exposure=exposure,
+            routine=self._watch.inbound.routine,
+            supplied=self._watch.was_given,
             result_bytes=max(min(each, room // calls), SMALLEST_RESULT),
         )
 
@@ -112,17 +125,31 @@ class Calls:
         read = self._parts.db.read
         asked = approvals.of_calls(read, caller.turn).get(call.id)
         if asked and asked.state is Verdict.REFUSED:
-            return Planned(call, answer=f"Not run: the person refused. {asked.reason}".strip())
+            return Planned(call, answer=f"Not run: the person refused. {asked.reason}".strip(), refused=True)
         if asked and asked.state is Verdict.EXPIRED:
-            return Planned(call, answer="Not run: nobody approved it in time.")
-        question = "" if asked and asked.state is Verdict.APPROVED else tool.approval(caller, arguments)
-        if question and tool.name in approvals.allowed(read, caller.actor.speaker):
-            question = ""
-        if question and self._only is not None:
-            return Planned(
-                call, answer=f"Not run: it needs an approval, and nobody can give one here. {question}"
-            )
+            return Planned(call, answer="Not run: nobody approved it in time.", refused=True)
+        try:
+            question = open_question(read, tool, caller, arguments)
+        except (Refused, OSError) as why:
+            return Planned(call, answer=str(why))
+        if question is None:
+            return Planned(call, tool, arguments)
+        if asked and asked.state is Verdict.APPROVED:
+            if asked.scope.startswith(SERVER) and asked.scope != question.scope:
+                return Planned(
+                    call, answer="Not run: its server's settings changed after the person was asked."
+                )
+            return Planned(call, tool, arguments)
+        if not self._can_ask():
+            answer = f"Not run: it needs an approval, and nobody can give one here. {question.why}"
+            return Planned(call, answer=answer, refused=True)
         return Planned(call, tool, arguments, question=question)
+
+    def _can_ask(self) -> bool:
+        """Nobody follows a sub-agent, or the upkeep that Nimbus starts by itself."""
+        inbound = self._watch.inbound
+        upkeep = inbound.origin is Origin.ROUTINE and not inbound.routine
+        return self._only is None and not upkeep
 
     def _announce(self, plan: Planned) -> None:
         data = {"call": plan.call.id, "tool": plan.tool.name if plan.tool else plan.call.name}
@@ -134,24 +161,28 @@ class Calls:
         parts, name = self._parts, plan.tool.name if plan.tool else plan.call.name
         began, output = parts.clock.monotonic(), Output(plan.answer, failed=True)
         if plan.tool:
+            # An earlier call of the round may have taken long enough for the role to be lowered.
+            caller = replace(caller, actor=as_of_now(parts.db.read, caller.actor))
             try:
                 async with asyncio.timeout_at(deadline):
                     output = await parts.registry.run(plan.tool, caller, plan.arguments or {})
             except TimeoutError:
                 output = Output("Outcome unknown: the turn's time ran out during this call.", failed=True)
+            self._watch.returned(plan.tool, output, bool(caller.exposure))
         text, tag = defuse(output.text), parts.results.next_tag() if size(output.text) > TAG_ABOVE else ""
         if tag:
             self._journal.also(
                 lambda tx: results.add(tx, caller.actor.person, caller.chat, tag, "tool", name, text)
             )
         outside = bool(plan.tool and plan.tool.outside)
-        shown = Result(
-            plan.call.id, clipped(text, caller.result_bytes, tag), output.failed, tag, outside, output.images
-        )
+        room = max(caller.result_bytes, output.room)
+        shown = Result(plan.call.id, clipped(text, room, tag), output.failed, tag, outside, output.images)
         self._journal.record(Returned(shown, parts.clock.monotonic() - began))
         for notice in output.notices:
             if notice not in self._journal.progress.notices:
                 self._journal.record(Noticed(notice))
-        data = {"call": plan.call.id, "tool": name, "failed": output.failed}
+        data: Json = {"call": plan.call.id, "tool": name, "failed": output.failed}
+        if plan.refused:
+            data["refused"] = True
         self._live.emit("tool_result", data | {"text": shorten(text, 1024)})
         self._live.keep(Kind.TOOL_RESULT, text, data)

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from nimbus.core import requests
 from nimbus.core.transcript import Json
 from nimbus.store import chats, deliveries
 from nimbus.store.codec import dump
@@ -11,6 +12,13 @@ from nimbus.store.db import Reader, Row, Transaction
 
 CALL = "call"
 """The kind that parks a turn. Features add their own, such as a routine or a skill."""
+
+DIRECT = "direct"
+"""The kind for a call with no turn to park. It lets the same call through once."""
+
+# A request is answered by whoever was speaking or, if it was made in a group, by any admin too.
+_MAY_ANSWER = """(decider = ?1 OR (person != decider AND EXISTS (
+                     SELECT 1 FROM people WHERE people.id = ?1 AND role = 'admin')))"""
 
 
 class Verdict(StrEnum):
@@ -23,7 +31,7 @@ class Verdict(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Approval:
     person: int
-    decider: int  # the only one who may answer
+    decider: int  # who was speaking
     chat: str
     turn: str
     kind: str
@@ -36,10 +44,23 @@ class Approval:
     state: Verdict = Verdict.PENDING
     reason: str = ""
     id: int = 0
+    scope: str = ""  # of the allowance that "always" gives; empty if it cannot be given
+    always: str = ""  # the same in words
+    routine: int = 0  # whose run is asking
+
+    @property
+    def title(self) -> str:
+        return requests.title(self.tool, self.arguments)
+
+    @property
+    def text(self) -> str:
+        """The whole question, for a channel that shows plain text."""
+        return requests.question(self.title, self.why, self.arguments, self.always)
 
     def public(self) -> Json:
-        shown = ("id", "kind", "tool", "arguments", "why", "chat", "turn", "state", "at", "expires")
-        return {name: getattr(self, name) for name in shown}
+        what = ("id", "kind", "tool", "arguments", "title", "why", "always", "text")
+        where = ("chat", "turn", "routine", "state", "at", "expires")
+        return {name: getattr(self, name) for name in what + where}
 
 
 def add(tx: Transaction, approval: Approval) -> Approval:
@@ -49,7 +70,13 @@ def add(tx: Transaction, approval: Approval) -> Approval:
     chat = chats.get(tx, approval.person, approval.chat)
     if chat.route:
         asking = deliveries.Delivery(
-            chat.person, chat.channel, chat.route, "approval", stored.public(), stored.turn
+            chat.person,
+            chat.channel,
+            chat.route,
+            "approval",
+            stored.public(),
+            stored.turn,
+            chat=approval.chat,
         )
         deliveries.add(tx, asking, approval.at)
     tx.notify("approvals")
@@ -57,12 +84,12 @@ def add(tx: Transaction, approval: Approval) -> Approval:
 
 
 def get(db: Reader, decider: int, approval: int) -> Approval | None:
-    row = db.one("SELECT * FROM approvals WHERE id = ? AND decider = ?", approval, decider)
+    row = db.one(f"SELECT * FROM approvals WHERE id = ?2 AND {_MAY_ANSWER}", decider, approval)
     return _approval(row) if row else None
 
 
 def pending(db: Reader, decider: int, limit: int = 100, before: int | None = None) -> list[Approval]:
-    sql = """SELECT * FROM approvals WHERE state = 'pending' AND decider = ?1 AND (?2 IS NULL OR id < ?2)
+    sql = f"""SELECT * FROM approvals WHERE state = 'pending' AND {_MAY_ANSWER} AND (?2 IS NULL OR id < ?2)
              ORDER BY id DESC LIMIT ?3"""
     return [_approval(row) for row in reversed(db.all(sql, decider, before, limit))]
 
@@ -94,22 +121,27 @@ def withdraw(tx: Transaction, person: int, kind: str, subject: str) -> None:
     """What it was about is gone, or was settled in another way."""
     sql = "DELETE FROM approvals WHERE state = 'pending' AND person = ? AND kind = ? AND subject = ?"
     tx.run(sql, person, kind, subject)
+    tx.notify("approvals")
 
 
 def withdraw_calls(tx: Transaction, turn: str) -> None:
     tx.run("DELETE FROM approvals WHERE state = 'pending' AND turn = ? AND kind = ?", turn, CALL)
+    tx.notify("approvals")
 
 
-def allow(tx: Transaction, person: int, tool: str) -> None:
-    tx.run("INSERT OR IGNORE INTO allowed_tools VALUES (?, ?)", person, tool)
+def lapse(tx: Transaction, routine: int) -> None:
+    """What the runs of this routine wait for expires now."""
+    tx.run("UPDATE approvals SET expires = 0 WHERE state = 'pending' AND routine = ?", routine)
+    tx.notify("approvals")
 
 
-def disallow(tx: Transaction, person: int, tool: str) -> None:
-    tx.run("DELETE FROM allowed_tools WHERE person = ? AND tool = ?", person, tool)
+def waiting(db: Reader) -> list[Approval]:
+    """Everyone's."""
+    return [_approval(row) for row in db.all("SELECT * FROM approvals WHERE state = 'pending'")]
 
 
-def allowed(db: Reader, person: int) -> list[str]:
-    return [tool for (tool,) in db.all("SELECT tool FROM allowed_tools WHERE person = ?", person)]
+def exists(db: Reader, approval: int) -> bool:
+    return bool(db.value("SELECT 1 FROM approvals WHERE id = ?", approval))
 
 
 def _approval(row: Row) -> Approval:

@@ -13,6 +13,9 @@ from nimbus.store.db import Reader, Row, Transaction
 KEPT = 500
 _OPEN = "SELECT * FROM jobs INDEXED BY jobs_open WHERE (NOT told OR remote != '')"
 
+_OUTLIVED = """SELECT jobs.id FROM jobs CROSS JOIN turns ON turns.id = root
+               WHERE ended NOT NULL AND NOT evicted AND trace = 'evicted'"""
+
 
 class State(StrEnum):
     QUEUED = "queued"
@@ -42,6 +45,7 @@ class SubAgent:
     result: str
     spawn: SessionOp
     origin: Inbound
+    evicted: bool = False
 
     @property
     def tag(self) -> str:
@@ -104,6 +108,22 @@ def runs_of(db: Reader, root: str) -> list[str]:
     """Every run that one turn has set going."""
     rows = db.all("SELECT 'j' || id, synthesis FROM jobs WHERE root = ?", root)
     return [run for row in rows for run in row if run]
+
+
+def evict_traces(tx: Transaction) -> None:
+    """A sub-agent's trace stays as long as that of the turn which set it going."""
+    for (id,) in tx.all(_OUTLIVED):
+        tx.run("DELETE FROM steps WHERE run = ?", f"j{id}")
+        tx.run("UPDATE jobs SET evicted = 1 WHERE id = ?", id)
+
+
+def has_old_traces(db: Reader) -> bool:
+    return bool(db.value(f"{_OUTLIVED} LIMIT 1"))
+
+
+def by_tag(db: Reader, person: int, tag: str) -> SubAgent | None:
+    row = db.one("SELECT * FROM jobs WHERE person = ? AND 'j' || id = ?", person, tag)
+    return _job(row) if row else None
 
 
 def update(tx: Transaction, id: int, **columns: str | float) -> None:

@@ -15,7 +15,7 @@ from nimbus.store import chats, deliveries, people
 from nimbus.store.db import Database
 from nimbus.store.deliveries import Delivery
 from nimbus.tools.library import Library
-from nimbus.tools.tool import Caller, tool
+from nimbus.tools.tool import Caller, Question, tool
 from nimbus.tools.vision import image_type
 
 TELEGRAM = "telegram"
@@ -47,7 +47,7 @@ class OutputTools:
         path = self._library.of(caller.actor).path(FileRef(project, name))
         return await self._deliver(caller, TELEGRAM, self.telegram_route(caller), "file", {"path": str(path)})
 
-    @tool("reply.speak")
+    @tool("reply.speak", harmless=True)
     async def speak(self, caller: Caller, text: str) -> str:
         """Say this aloud."""
         chat = chats.get(self._db.read, caller.actor.person, caller.chat)
@@ -60,7 +60,7 @@ class OutputTools:
             raise Unavailable("Nothing was said: the web app is not open.")
         return "Passed to the open web app, which is playing it."
 
-    @tool("image.generate", role=Role.USER, available="can_draw")
+    @tool("image.generate", role=Role.USER, available="can_draw", harmless=True)
     async def draw(self, caller: Caller, prompt: str) -> str:
         """Make an image and save it as a file."""
         data = await self._media.draw(caller.actor, prompt)
@@ -79,15 +79,22 @@ class OutputTools:
         known = people.routes(self._db.read, caller.actor.person, TELEGRAM)
         return chat.route if chat.channel == TELEGRAM else next(iter(known), "")
 
-    def elsewhere(self, caller: Caller, arguments: Json) -> str:
-        if caller.outside and chats.get(self._db.read, caller.actor.person, caller.chat).channel != TELEGRAM:
-            return "Outside text has entered this turn, and this sends to another chat."
-        return ""
+    def elsewhere(self, caller: Caller, arguments: Json) -> Question | None:
+        if (
+            not caller.exposure
+            or chats.get(self._db.read, caller.actor.person, caller.chat).channel == TELEGRAM
+        ):
+            return None
+        why = caller.exposure.reason("This sends to another chat.")
+        return Question(why, TELEGRAM, "sending to your own Telegram chat")
 
     async def _deliver(self, caller: Caller, channel: str, route: str, kind: str, payload: Json) -> str:
         if not payload.get("text", "a file").strip():
             raise Refused("The text is empty, so nothing was sent.")
-        delivery, now = Delivery(caller.actor.person, channel, route, kind, payload), self._clock.now()
+        delivery, now = (
+            Delivery(caller.actor.person, channel, route, kind, payload, chat=caller.chat),
+            self._clock.now(),
+        )
         number = await self._db.write(lambda tx: deliveries.add(tx, delivery, now))
         for _ in range(int(WAIT_SECONDS / POLL_SECONDS)):
             await self._clock.sleep(POLL_SECONDS)

@@ -1,34 +1,67 @@
-"""Whether the model was given a web address, or made it up. One that it made can carry data out."""
+"""Finds and compares web addresses. One that the model was given is fixed, but one that it made can carry data out."""
 
 import re
-from collections.abc import Iterable
-from urllib.parse import unquote
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import quote, unquote
 
-from nimbus.core.transcript import Round
+SCANNED_CHARACTERS = 300_000
+MOST_ADDRESSES = 3000  # from one text
+LONGEST = 2048
 
-_END = r"""/?(?=$|[\s<>"'`#\]|，。、）]|\\[n"]|[.,;:!?)*_]+(?:$|[\s<>"'\[\]|]))"""
-
-
-def was_supplied(url: str, said: Iterable[str], rounds: Iterable[Round]) -> bool:
-    """Whether the whole address stands in something that the person said, or in a result."""
-    bare = re.sub(r"^https?://|/?(#.*)?$", "", url.strip(), flags=re.IGNORECASE)
-    host, slash, rest = unquote(bare).partition("/")
-    address = re.compile(rf"(?<![\w.@-])(?i:{re.escape(host)}){re.escape(slash + rest)}{_END}")
-    if not host:
-        return False
-    if any(address.search(unquote(text)) for text in said):
-        return True
-    for round in rounds:
-        # A result can echo an argument, or read back a file that the model has just saved.
-        if any(call.name != "web.fetch" and address.search(_plain(call.arguments)) for call in round.calls):
-            return False
-        for call, result in round.exchanges:
-            if address.search(unquote(result.text)) and not address.search(_plain(call.arguments)):
-                return True
-    return False
+_AMPERSAND = re.compile(r"&amp;|&#0*38;|&#x0*26;|\\u0026", re.IGNORECASE)
+_WORD = re.compile(r"""[^\s<>"`|\[\]\\，。、（）]+""")
+_SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_HOST = re.compile(r"[\w-]++(?:\.[\w-]++)++(?:[:/?#]|$)")
+_CLOSING = ".,;:!?)*_'"
 
 
-def _plain(arguments: str) -> str:
-    """JSON text with its escapes undone."""
-    escapes = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), arguments)
-    return unquote(escapes.replace("\\/", "/"))
+def canonical(url: str) -> str:
+    """Letters are never decoded: the choice between `a` and `%61` could carry data too."""
+    url = _AMPERSAND.sub("&", url.strip()).partition("#")[0]
+    if scheme := _SCHEME.match(url):
+        url = url[scheme.end() :]
+    host, *rest = re.split(r"(?=[/?])", url, maxsplit=1)
+    path = quote("".join(rest), safe="%/:?@!$&*+,;=", errors="replace")
+    path = re.sub(r"%[0-9a-fA-F]{2}", lambda code: code[0].upper(), path)
+    return (host.lower() + path.removeprefix("/" if path.startswith("/?") else "")).removesuffix("/")
+
+
+def addresses_in(text: str) -> set[str]:
+    """In canonical form. One that ends in punctuation is there both with and without it."""
+    return {canonical(address) for address in islice(_readings(text), MOST_ADDRESSES)} - {""}
+
+
+def links_in(text: str) -> list[str]:
+    """Only those that begin with http:// or https://, as they are written."""
+    words = (word.rstrip(_CLOSING) for word in _words(text))
+    return [word[scheme.start() :] for word in words if (scheme := _SCHEME.search(word))]
+
+
+def without_echoes(addresses: set[str], written: str) -> set[str]:
+    """Leaves out those that stand, in any spelling, in the JSON that the model has `written`."""
+    decoded = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), written)
+    plain = _loose(_AMPERSAND.sub("&", decoded[-SCANNED_CHARACTERS:]))
+    return {address for address in addresses if _loose(address) not in plain}
+
+
+def _loose(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unquote(unquote(text))).casefold()
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_AMPERSAND.sub("&", text[:SCANNED_CHARACTERS]).replace("\\/", "/"))
+
+
+def _readings(text: str) -> Iterator[str]:
+    for word in _words(text):
+        if len(word) > LONGEST:
+            continue
+        if scheme := _SCHEME.search(word):
+            word = word[scheme.start() :]
+        elif "." not in word or not _HOST.match(word.strip(_CLOSING + "(")):
+            continue
+        word = word.lstrip("(*_'")
+        bare = len(word.rstrip(_CLOSING))
+        for end in range(bare, min(bare + 2, len(word)) + 1):
+            yield word[:end]

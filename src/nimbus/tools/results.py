@@ -46,7 +46,7 @@ class ResultTools:
             raise NotFound(f"No result has the tag {tag[:40]}. Older ones can be found with memory.episodic.")
         return paged(text, offset, caller.result_bytes)
 
-    @tool("results.list", read_only=True)
+    @tool("results.list", read_only=True, outside=True)
     async def list(self, caller: Caller) -> str:
         """List the stored results."""
         rows = results.listed(self._db.read, caller.actor.person)

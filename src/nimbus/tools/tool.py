@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from nimbus.core.errors import Refused
+from nimbus.core.outside import Exposure, Sources
 from nimbus.core.people import Actor, Role
 from nimbus.core.text import one_line
 from nimbus.core.transcript import Image, Json, ToolSpec
@@ -25,6 +26,17 @@ class Caller:
     outside: bool = False  # text that neither the person nor Nimbus wrote has entered the turn
     supplied: Callable[[str], bool] = lambda url: False
     result_bytes: int = 8192
+    exposure: Exposure = Exposure()
+    routine: int = 0  # the one that set the run going
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Why a call must ask first. Without a `scope` it cannot be answered with "always"."""
+
+    why: str
+    scope: str = ""  # what "always" covers: later calls of this tool that have the same scope
+    always: str = ""  # the same in words, such as "pages of example.org"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +45,11 @@ class Output:
     images: tuple[Image, ...] = ()
     failed: bool = False
     notices: tuple[str, ...] = ()  # for the person, such as what a reader left out
+    room: int = 0  # bytes that may be shown, if more than the caller's `result_bytes`
+    sources: Sources | None = (
+        None  # the marks of the stored things that it shows; None: as the tool's `outside` says
+    )
+    gives_addresses: bool = False  # the model cannot have written the web addresses in it
 
 
 @dataclass(frozen=True)
@@ -49,7 +66,8 @@ class Tool:
     essential: bool = False  # offered to a model with a small window too
     listed: bool = True  # otherwise it is found by search
     available: Callable[[Caller], object] = lambda caller: True
-    approval: Callable[[Caller, Json], str] = lambda caller, arguments: ""  # why it must ask first
+    approval: Callable[[Caller, Json], Question | str | None] | None = None  # why it must ask first
+    harmless: bool = False  # it writes, but sends and erases nothing, so outside text need not make it ask
 
     @cached_property
     def spec(self) -> ToolSpec:

@@ -1,15 +1,15 @@
 """The web family."""
 
-import asyncio
+from dataclasses import replace
 
 from nimbus.core.people import Role
 from nimbus.core.transcript import Json
 from nimbus.store.config_file import Config
-from nimbus.tools.documents import article_of, is_pdf, text_of
-from nimbus.tools.safe_fetch import Fetcher, Page
-from nimbus.tools.search_engines import search
-from nimbus.tools.tool import Caller, Output, tool
-from nimbus.tools.vision import for_vision, image_type
+from nimbus.tools import reading
+from nimbus.tools.questions import about_address
+from nimbus.tools.safe_fetch import Fetcher
+from nimbus.tools.search_engines import search_web
+from nimbus.tools.tool import Caller, Output, Question, tool
 
 
 class WebTools:
@@ -17,9 +17,10 @@ class WebTools:
         self._config = config
 
     @tool("web.search", read_only=True, outside=True, essential=True, available="can_search")
-    async def search(self, caller: Caller, query: str) -> str:
+    async def search(self, caller: Caller, query: str) -> Output:
         """Search the web."""
-        return "\n\n".join(map(str, await search(self._config.settings.web, query))) or "Nothing was found."
+        found = await search_web(self._config.settings.web, query, self._config.secrets.hide)
+        return replace(found, gives_addresses=True)
 
     @tool(
         "web.fetch", read_only=True, outside=True, essential=True, available="can_fetch", approval="made_up"
@@ -29,7 +30,8 @@ class WebTools:
         settings = self._config.settings.web
         if caller.actor.role is not Role.ADMIN:
             settings = settings.model_copy(update={"allow_hosts": []})
-        return await asyncio.to_thread(_readable, await Fetcher(settings).get(url))
+        page = await Fetcher(settings).get(url)
+        return replace(await reading.web_page(caller, page), gives_addresses=True)
 
     def can_search(self, caller: Caller) -> bool:
         return bool(self._config.settings.web.search)
@@ -37,16 +39,5 @@ class WebTools:
     def can_fetch(self, caller: Caller) -> bool:
         return self._config.settings.web.fetch
 
-    def made_up(self, caller: Caller, arguments: Json) -> str:
-        if caller.outside and not caller.supplied(str(arguments.get("url"))):
-            return "Outside text has entered this turn, and neither you nor a result gave this address."
-        return ""
-
-
-def _readable(page: Page) -> Output:
-    if image_type(page.data):
-        return Output(f"The image at {page.url}.", (for_vision("image", page.data),))
-    named = page.data.decode(page.charset, "replace") if page.charset and not is_pdf(page.data) else None
-    if "html" in page.media_type and not is_pdf(page.data):
-        return Output(article_of(named or page.data, page.url))
-    return Output(named or text_of(page.data))
+    def made_up(self, caller: Caller, arguments: Json) -> Question | None:
+        return about_address(caller, str(arguments.get("url")))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-from nimbus.core import caps
+from nimbus.core import caps, outside
 from nimbus.core.inbound import Origin
 from nimbus.core.outcome import Status
 from nimbus.core.text import one_line, shorten
@@ -13,7 +13,7 @@ from nimbus.engine.hooks import Ending
 from nimbus.engine.inbox import Inbox
 from nimbus.engine.parts import Parts
 from nimbus.prompt.budget import RESULT_BYTES, result_limits
-from nimbus.store import chats, jobs, turns
+from nimbus.store import chats, jobs, marks, turns
 from nimbus.store.db import Transaction
 from nimbus.store.jobs import SubAgent
 from nimbus.tools.results import clipped
@@ -82,7 +82,9 @@ class Reporting:
     def _tell_raw(self, tx: Transaction, turn: str) -> None:
         for job in jobs.reported_in(tx, turn):
             if not job.told:
-                speaking.say(self._parts, tx, job.person, job.chat, f"{_title(job)}:\n\n{job.result}")
+                said = speaking.say(self._parts, tx, job.person, job.chat, f"{_title(job)}:\n\n{job.result}")
+                for subject in (said, marks.chat(job.chat)):
+                    marks.add(tx, job.person, subject, frozenset([outside.SUB_AGENT]))
                 jobs.update(tx, job.id, told=True)
 
 

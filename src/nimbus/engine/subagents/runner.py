@@ -4,22 +4,23 @@ import asyncio
 import logging
 from dataclasses import replace
 
-from nimbus.core import caps
+from nimbus.core import caps, outside
 from nimbus.core.errors import Refused
-from nimbus.core.failures import Failure
 from nimbus.core.inbound import FileRef
+from nimbus.engine import hosted_jobs
 from nimbus.engine.job import Halt
 from nimbus.engine.parts import Parts
+from nimbus.engine.roles import as_of_now
 from nimbus.engine.subagents.reporting import Reporting
 from nimbus.engine.subagents.spawning import note_event
 from nimbus.engine.subagents.work import Work
 from nimbus.engine.turn import MAX_RESUMES
 from nimbus.prompt.outside_text import defuse
-from nimbus.providers.remote_jobs import remote_for
 from nimbus.store import jobs, results, steps
 from nimbus.store.db import Transaction
 from nimbus.store.jobs import State, SubAgent
 from nimbus.store.skills import SkillStore
+from nimbus.tools.file_guard import FileGuard
 
 LAST_LOOK_SECONDS = 30  # a remote job may have finished while Nimbus was down past its time limit
 log = logging.getLogger(__name__)
@@ -65,6 +66,11 @@ class Runner:
                 raise Halt(f"Nimbus stopped {starts - 1} times while it ran.")
             async with asyncio.timeout(min(seconds, limit)):
                 state, text = State.DONE, await work.result()
+        except asyncio.CancelledError:
+            stored = jobs.by_tag(parts.db.read, job.person, job.tag)
+            if stored and stored.state is State.TERMINATED and parts.config.settings.trace.record:
+                await work.journal.commit(lambda tx: self._drop_if_deleted(tx, job))
+            raise
         except Halt as why:
             state, text = State.FAILED, f"{why}{work.partial}"
         except TimeoutError:
@@ -78,12 +84,24 @@ class Runner:
         await work.journal.commit(lambda tx: self._end(tx, job, state, text))
 
     async def _saved(self, job: SubAgent, text: str) -> str:
-        ref = FileRef(job.spawn.project, f"{job.name}-{job.tag}.md")
+        parts, ref = self._parts, FileRef(job.spawn.project, f"{job.name}-{job.tag}.md")
+        actor = as_of_now(parts.db.read, job.origin.actor)
+        guard = FileGuard(parts.library, parts.db)
         try:
-            await asyncio.to_thread(self._parts.library.store.save, job.person, ref, text.encode())
+            if ref.project in parts.library.folders(job.origin.actor).keys() - parts.library.folders(actor):
+                raise Refused("This person's role no longer reaches that folder.")
+            await parts.db.insist(
+                lambda tx: guard.mark(tx, actor, ref, frozenset([outside.SUB_AGENT]), made=True)
+            )
+            await asyncio.to_thread(parts.library.of(actor).save, ref, text.encode())
         except (Refused, OSError) as why:
             return f"(It could not be saved as {ref}: {why})"
         return f"(Saved as {ref})"
+
+    def _drop_if_deleted(self, tx: Transaction, job: SubAgent) -> None:
+        """Its chat may have been deleted while its last steps were on their way to the store."""
+        if jobs.by_tag(tx, job.person, job.tag) is None:
+            steps.delete(tx, job.tag)
 
     def _end(self, tx: Transaction, job: SubAgent, state: State, text: str) -> None:
         if jobs.end(tx, job.id, state, text, self._parts.clock.now()):
@@ -91,14 +109,9 @@ class Runner:
             note_event(self._parts, tx, job, job.root, f"{job.name} {state}: {text}")
         if not self._parts.config.settings.trace.record:
             steps.delete(tx, job.tag)
+        self._drop_if_deleted(tx, job)
+        tx.notify("traces")
 
     async def _release(self, job: SubAgent) -> None:
-        host = self._parts.router.host(job.host, True)
-        try:
-            if host and (remote := remote_for(host, self._parts.transport, self._parts.db)):
-                await remote.release(
-                    host, job.remote, unfinished=job.state in (State.TERMINATED, State.TIMED_OUT)
-                )
-        except Failure as why:
-            log.warning("%s could not be released at %s: %s", job.tag, job.host, why)
+        await hosted_jobs.release(self._parts, job)
         await self._parts.db.insist(lambda tx: jobs.update(tx, job.id, remote=""))

@@ -1,14 +1,13 @@
 """One sub-agent's work: at its provider where that keeps jobs, and otherwise in our own loop."""
 
-import asyncio
-
 from nimbus.core.errors import Refused
-from nimbus.core.failures import PASSING, Failure
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.inbound import FileRef
-from nimbus.core.steps import Answered, Prompted, Remarked, Stumbled
+from nimbus.core.people import Actor, Role
+from nimbus.core.steps import Interrupted, Stumbled
 from nimbus.core.text import shorten
 from nimbus.core.transcript import Mode, Prompt, Stop, Transcript
+from nimbus.engine import hosted_jobs
 from nimbus.engine.calls import Calls
 from nimbus.engine.causes import NO_PROVIDER
 from nimbus.engine.context import connectors_for, line_of
@@ -17,43 +16,48 @@ from nimbus.engine.journal import Journal
 from nimbus.engine.live import Live
 from nimbus.engine.loop import drive, prose_of
 from nimbus.engine.parts import Parts
+from nimbus.engine.roles import as_of_now
 from nimbus.engine.subagents.spawning import overspent
+from nimbus.engine.watch import Watch
 from nimbus.prompt import briefs
 from nimbus.prompt.context import Named
-from nimbus.providers.prices import price
-from nimbus.providers.remote_jobs import ENDED, Remote, remote_for
-from nimbus.store import chats, jobs, messages
+from nimbus.providers.remote_jobs import Remote, remote_for
+from nimbus.store import chats, jobs, marks, messages
 from nimbus.store.jobs import SubAgent
 from nimbus.store.skills import SkillStore
 from nimbus.store.usage import Account
-from nimbus.tools.files import opened
+from nimbus.tools.provenance import links_in
 from nimbus.tools.tool import Caller
 from nimbus.wire.exchange import Connector, ConnectorKind, Request
 
 TOOLS = ("web.search", "web.fetch", "files.read", "files.list", "files.search", "results.get")
-POLL_SECONDS = (0.5, 10)  # the first pause, and the longest
 PARTIAL_BYTES = 4000
 
 
 class Work:
     def __init__(self, parts: Parts, skills: SkillStore, job: SubAgent) -> None:
         self._parts, self._skills, self._job = parts, skills, job
-        self._actor, self._settings = job.origin.actor, parts.config.settings
+        self._settings = parts.config.settings
         self.journal = Journal(
             parts, job.person, Account(self._actor.speaker, job.tag, job.chat, job.origin.source)
         )
+        self._watch = Watch(parts.db.read, self.journal, job.origin, job.tag, turn=False)
+
+    @property
+    def _actor(self) -> Actor:
+        return as_of_now(self._parts.db.read, self._job.origin.actor)
 
     async def result(self) -> str:
         """Raises `Halt`."""
         job, progress = self._job, self.journal.progress
         if not (host := self._parts.router.host(job.host, True) if job.host else self._first_host()):
             raise Halt(f"{job.host} is no longer set up." if job.host else NO_PROVIDER)
-        if why := self._gate():
+        if not job.remote and (why := self._gate()):  # one that runs at its provider must still be collected
             raise Halt(why)
         brief = progress.prompt.input if progress.prompted else await self._brief()
         remote = remote_for(host, self._parts.transport, self._parts.db)
         fresh = (
-            self._settings.subagents.hosted
+            self._may_be_hosted(host)
             and not self.journal.entries
             and not self._parts.budgets.of_provider(host.provider)
         )
@@ -71,7 +75,9 @@ class Work:
         texts = [
             text for r in self.journal.progress.rounds for text in (r.text, *(x.text for x in r.results))
         ]
-        texts += [step.partial for _, step in self.journal.entries if isinstance(step, Stumbled)]
+        texts += [
+            step.partial for _, step in self.journal.entries if isinstance(step, Stumbled | Interrupted)
+        ]
         found = shorten("\n".join(dict.fromkeys(filter(None, texts))), PARTIAL_BYTES)
         return found and f"\n\nIts partial work:\n{found}"
 
@@ -87,7 +93,20 @@ class Work:
                 return router.host(f"{host.provider}/{spawn.model}", True)
         return next((host for host in hosts if host.provider == spawn.provider), next(iter(hosts), None))
 
+    def _may_be_hosted(self, host: Host) -> bool:
+        """A provider's tools ask nobody, so they get no task that outside text may have aimed somewhere."""
+        job = self._job
+        if not self._settings.subagents.hosted:
+            return False
+        if not marks.of(self._parts.db.read, job.person, [job.tag]):
+            return True
+        if host.dialect is Dialect.ANTHROPIC:  # its agents have a shell, and any address is open to it
+            return False
+        return all(map(self._watch.was_given, links_in(job.spawn.task)))
+
     def _gate(self) -> str:
+        if not self._actor.role.at_least(Role.USER):
+            return "The person who started it may no longer use sub-agents."
         return self._parts.budgets.of_person(self._actor.speaker) or overspent(
             self._parts, self._parts.db.read, self._job.root
         )
@@ -110,9 +129,7 @@ class Work:
     async def _attachment(self, ref: str) -> str:
         project, _, name = ref.partition("/")
         try:
-            return (
-                await asyncio.to_thread(opened, self._parts.library.of(self._actor), FileRef(project, name))
-            ).text
+            return (await self._parts.library.open(self._actor, FileRef(project, name))).text
         except (Refused, OSError) as why:
             return f"(missing: {why})"
 
@@ -126,32 +143,10 @@ class Work:
     async def _remotely(self, remote: Remote, host: Host, brief: str) -> str | None:
         """None if the provider would not take the job."""
         job, prompt = self._job, briefs.worker_prompt(brief, (), Mode.PLAIN)
-        request, id = Request(host, Transcript(prompt), connectors=self._connectors(host)), job.remote
-        if not id:
-            try:
-                id = await remote.start(request)
-            except Failure as failure:
-                self.journal.record(Remarked(f"{host.provider} did not take it as a hosted job: {failure}"))
-                return None
-            self.journal.record(Prompted(prompt, str(host)))
-            await self.journal.commit(lambda tx: jobs.update(tx, job.id, remote=id, host=str(host)))
-        pause, began = POLL_SECONDS[0], self._parts.clock.monotonic()
-        while True:
-            try:
-                if round_ := await remote.poll(request, id):
-                    break
-            except Failure as f:
-                if f.cause not in PASSING or f.code == ENDED:
-                    cost = price(host, f.usage) if f.usage else None
-                    self.journal.record(
-                        Stumbled(host.provider, host.model, f.cause, f.message, f.partial, 0, f.usage, cost)
-                    )
-                    raise Halt(f"{host} ({f.cause}): {f}") from None
-            await self._parts.clock.sleep(pause)
-            pause = min(pause * 1.5, POLL_SECONDS[1])
-        self.journal.record(
-            Answered(round_, self._parts.clock.monotonic() - began, price(host, round_.usage))
-        )
+        request = Request(host, Transcript(prompt), connectors=self._connectors(host))
+        round_ = await hosted_jobs.run(self._parts, self.journal, job, remote, request)
+        if round_ is None:
+            return None
         if round_.stop is Stop.LENGTH or not round_.text.strip():
             raise Halt(
                 "It hit its output limit." if round_.stop is Stop.LENGTH else "It answered with nothing."
@@ -160,11 +155,11 @@ class Work:
 
     async def _here(self, first: Host, brief: str) -> str:
         parts, limits = self._parts, self._settings.subagents
-        caller = Caller(self._actor, self._job.chat, self._job.tag, unattended=True, outside=True)
+        caller = Caller(self._actor, self._job.chat, self._job.tag, unattended=True)
         tools = tuple(tool.spec for tool in parts.registry.permitted(caller) if tool.name in TOOLS)
 
         def is_hosted(host: Host) -> bool:  # Conversations has tools of its own, and takes none of ours
-            return limits.hosted and host.dialect is Dialect.MISTRAL
+            return host.dialect is Dialect.MISTRAL and self._may_be_hosted(host)
 
         async def compose(host: Host, mode: Mode, limit: int, switched: str) -> Prompt:
             self.journal.also(lambda tx: jobs.update(tx, self._job.id, host=str(host)))
@@ -181,5 +176,5 @@ class Work:
             connectors=lambda host: self._connectors(host) if is_hosted(host) else (),
             gate=self._gate,
         )
-        calls = Calls(parts, self.journal, caller, Live(), lambda: [brief], only=TOOLS)
+        calls = Calls(parts, self.journal, caller, Live(), self._watch, only=TOOLS)
         return prose_of((await drive(parts, self.journal, job, calls.run)).reply)

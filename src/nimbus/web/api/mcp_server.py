@@ -1,6 +1,7 @@
 """The tool registry as an MCP server, under the same token, roles and approvals."""
 
 import json
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
@@ -9,15 +10,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from nimbus import __version__
 from nimbus.core.errors import Refused
 from nimbus.core.transcript import Json
+from nimbus.engine.roles import as_of_now
 from nimbus.store import approvals
-from nimbus.store.approvals import Verdict
+from nimbus.store.approvals import DIRECT, Approval, Verdict
 from nimbus.store.db import Transaction
 from nimbus.tools.mcp.server import load_library
-from nimbus.tools.tool import Caller, Output
+from nimbus.tools.questions import open_question
+from nimbus.tools.registry import Registry
+from nimbus.tools.tool import Caller, Output, Question
 from nimbus.web.routes import Call, route
+from nimbus.wire.names import Names, names_of
 
-DIRECT = "direct"
-"""The kind of approval for a call with no turn to park. It lets the same call through once."""
+__all__ = ["DIRECT"]
 
 RESULT_BYTES = 65_536
 
@@ -51,11 +55,13 @@ def _server(call: Call) -> Any:
     registry, caller = call.parts.registry, Caller(call.actor, "mcp", result_bytes=RESULT_BYTES)
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        await registry.ready()
+        await registry.ready(caller)
+        names = _names(registry)
         return types.ListToolsResult(
             tools=[
                 types.Tool(
-                    name=t.name,
+                    name=names.to_wire(t.name),
+                    title=t.name,
                     description=t.description,
                     input_schema=t.spec.parameters,
                     annotations=types.ToolAnnotations(read_only_hint=t.read_only),
@@ -69,36 +75,44 @@ def _server(call: Call) -> Any:
         images = [
             types.ImageContent(data=image.base64, mime_type=image.media_type) for image in output.images
         ]
+        notices = [types.TextContent(text=notice) for notice in output.notices if notice not in output.text]
         return types.CallToolResult(
-            content=[types.TextContent(text=output.text), *images], is_error=output.failed
+            content=[types.TextContent(text=output.text), *notices, *images], is_error=output.failed
         )
 
     return Server("nimbus", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
+def _names(registry: Registry) -> Names:
+    """Some clients refuse the whole list if one name has a dot."""
+    return names_of(tuple(tool.name for tool in registry.everything()), frozenset())
+
+
 async def _run(call: Call, caller: Caller, name: str, given: Json) -> Output:
     registry = call.parts.registry
-    await registry.ready()
+    await registry.ready_for(caller, [name])
+    caller = replace(caller, actor=as_of_now(call.db.read, caller.actor))
     try:
-        tool, arguments = registry.resolve(caller, name, json.dumps(given))
+        tool, arguments = registry.resolve(caller, _names(registry).from_wire(name), json.dumps(given))
+        if question := open_question(call.db.read, tool, caller, arguments):
+            await _use_approval(call, caller, tool.name, arguments, question)
     except Refused as why:
         return Output(str(why), failed=True)
-    question = tool.approval(caller, arguments)
-    subject = sha256(json.dumps([tool.name, arguments], sort_keys=True).encode()).hexdigest()
-
-    def obstacle(tx: Transaction) -> str:
-        settled = approvals.take_settled(tx, call.person, DIRECT, subject, call.parts.clock.now())
-        if settled:
-            return (
-                "" if settled.state is Verdict.APPROVED else f"Not run: the person refused. {settled.reason}"
-            )
-        call.parts.asking.add(tx, caller, DIRECT, subject, tool.name, arguments, question)
-        return "Not run yet: it waits for the person's approval in Nimbus. Then make the same call again."
-
-    if (
-        question
-        and tool.name not in approvals.allowed(call.db.read, call.person)
-        and (told := await call.db.write(obstacle))
-    ):
-        return Output(told, failed=True)
     return await registry.run(tool, caller, arguments)
+
+
+async def _use_approval(call: Call, caller: Caller, tool: str, arguments: Json, question: Question) -> None:
+    """There is no turn to park, so the client must call again. Raises `Refused` until the person has agreed."""
+    subject = sha256(json.dumps([tool, arguments, question.scope], sort_keys=True).encode()).hexdigest()
+
+    def take_or_ask(tx: Transaction) -> Approval:
+        settled = approvals.take_settled(tx, call.person, DIRECT, subject, call.parts.clock.now())
+        return settled or call.parts.asking.add(tx, caller, DIRECT, subject, tool, arguments, question)
+
+    approval = await call.db.write(take_or_ask)
+    if approval.state is Verdict.PENDING:
+        raise Refused(
+            "Not run yet: it waits for the person's approval in Nimbus. Then make the same call again."
+        )
+    if approval.state is Verdict.REFUSED:
+        raise Refused(f"Not run: the person refused. {approval.reason}".strip())

@@ -1,5 +1,6 @@
 """Tools, and the MCP servers that bring more."""
 
+import asyncio
 import shlex
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -10,12 +11,13 @@ from starlette.responses import Response
 from nimbus.core.errors import NotFound, Refused
 from nimbus.core.people import Role
 from nimbus.core.transcript import Json
-from nimbus.store import approvals
+from nimbus.store import allowances
+from nimbus.store.allowances import Allowance
 from nimbus.tools.mcp.server import Server, load_library
-from nimbus.tools.registry import obstacle
+from nimbus.tools.questions import SERVER, server_scope
 from nimbus.tools.tool import Caller
 from nimbus.web import answers
-from nimbus.web.routes import Body, Call, Short, route
+from nimbus.web.routes import Body, Call, Id, Short, route
 
 if TYPE_CHECKING:
     from nimbus.tools.mcp.oauth import SignIn
@@ -31,16 +33,18 @@ class Servers(Body):
 @route("GET", "/api/tools")
 async def listed(call: Call) -> Json:
     """The tools of this person's role, and why any cannot be used now."""
-    caller, always = Caller(call.actor, ""), approvals.allowed(call.db.read, call.person)
+    caller, registry = Caller(call.actor, ""), call.parts.registry
+    always = {allowance.tool for allowance in _in_force(call)}
     rows = [
         {
             "name": t.name,
             "description": t.description,
             "read_only": t.read_only,
-            "obstacle": obstacle(t, caller),
+            "obstacle": registry.obstacle(t, caller),
+            "off": registry.is_off(t.name),
             "always_allowed": t.name in always,
         }
-        for t in call.parts.registry.everything()
+        for t in registry.everything()
         if call.actor.role.at_least(t.role)
     ]
     return {"tools": rows}
@@ -48,8 +52,26 @@ async def listed(call: Call) -> Json:
 
 @route("DELETE", "/api/tools/{name:path}/allowance")
 async def ask_again(call: Call, name: Short) -> None:
-    """Take back an "always" for this tool."""
-    await call.db.write(lambda tx: approvals.disallow(tx, call.person, name))
+    """Take back every "always" for this tool."""
+    await call.db.write(lambda tx: allowances.remove_for_tool(tx, call.person, name))
+
+
+@route("GET", "/api/allowances")
+async def allowed(call: Call) -> Json:
+    """What this person has answered "always" to, including the tools of servers that are off."""
+    in_force = set(_in_force(call))
+    rows = [
+        {"id": a.id, "tool": a.tool, "allows": a.label, "routine": a.routine, "in_force": a in in_force}
+        for a in allowances.given_by(call.db.read, call.person)
+    ]
+    return {"allowances": rows}
+
+
+@route("DELETE", "/api/allowances/{id}")
+async def take_back(call: Call, id: Id) -> None:
+    """Take back one "always"."""
+    if not await call.db.write(lambda tx: allowances.remove(tx, call.person, id)):
+        raise NotFound(f"You have no allowance {id}.")
 
 
 @route("GET", "/api/mcp", Role.ADMIN)
@@ -66,13 +88,14 @@ async def import_servers(call: Call, body: Servers) -> Json:
     """Add the servers of another client's mcpServers JSON. One that is here already stays as it is."""
     from nimbus.tools.mcp.importing import read_servers
 
-    found, config = read_servers(body.text), call.parts.config
+    found = await asyncio.to_thread(read_servers, body.text)
+    config = call.parts.config
     added, skipped = [], dict(found.skipped)
     for name, table in found.servers.items():
         try:
             if name in config.settings.mcp:
                 raise Refused("there is already a server of that name")
-            config.change({"mcp": {name: table}})
+            await config.save({"mcp": {name: table}})
             added.append(name)
         except Refused as why:
             skipped[name] = str(why).removeprefix(f"{config.path}: ")
@@ -82,11 +105,12 @@ async def import_servers(call: Call, body: Servers) -> Json:
 
 @route("DELETE", "/api/mcp/{name}", Role.ADMIN)
 async def remove(call: Call, name: Short) -> None:
-    """Remove a server, and forget its sign-in."""
+    """Remove a server, and forget its sign-in and what was always allowed for it."""
     if call.assistant.hub.server(name).settings.url:
         with suppress(Refused):
             await (await _sign_in(call, name)).forget()
-    call.parts.config.change({"mcp": {name: None}})
+    await call.parts.config.save({"mcp": {name: None}})
+    await call.db.write(lambda tx: allowances.remove_within(tx, f"{SERVER}{name}:"))
     call.assistant.hub.follow_settings()
 
 
@@ -113,6 +137,13 @@ async def finish_sign_in(call: Call, issuer: Short, state: str) -> Response:
     await (await _sign_in(call, name)).finish(str(call.request.url))
     call.assistant.hub.restart(name)
     return answers.text(f"Signed in to {name}. You can close this page.")
+
+
+def _in_force(call: Call) -> list[Allowance]:
+    """Without those for a server whose settings have changed since."""
+    scopes = {server_scope(name, settings) for name, settings in call.parts.config.settings.mcp.items()}
+    given = allowances.given_by(call.db.read, call.person)
+    return [a for a in given if a.scope in scopes or not a.scope.startswith(SERVER)]
 
 
 async def _sign_in(call: Call, name: str) -> "SignIn":

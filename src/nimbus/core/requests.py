@@ -1,0 +1,71 @@
+"""A request for approval, in words."""
+
+import json
+from typing import Any
+
+from nimbus.core.text import one_line, shorten, size
+from nimbus.core.transcript import Json
+
+SHOWN_BYTES = 20_000
+
+# For each tool, the question and the argument that completes it.
+_TITLES = {
+    "people.add": ("Let {} in?", "name"),
+    "loop.create": ("Set up the routine “{}”?", "name"),
+    "loop.cancel": ("Cancel routine {}?", "id"),
+    "skill.save": ("Add the skill “{}”?", "id"),
+    "shell.run": ("Run this command?", ""),
+    "web.fetch": ("Open this address?", ""),
+    "artifact.save": ("Save the file {}?", "name"),
+    "files.edit": ("Change the file {}?", "name"),
+    "files.share": ("Share the file {}?", "name"),
+    "files.send": ("Send the file {}?", "name"),
+    "reply.telegram": ("Send this on Telegram?", ""),
+    "memory.update": ("Correct a memory?", ""),
+    "device.config": ("Change these settings?", ""),
+    "device.orch_model": ("Switch this chat to {}?", "model"),
+    "device.reboot": ("Restart Nimbus?", ""),
+}
+
+
+def title(tool: str, arguments: Json) -> str:
+    if tool not in _TITLES:
+        return f"Allow {tool}?"
+    wording, argument = _TITLES[tool]
+    return wording.format(shorten(one_line(str(arguments.get(argument, ""))), 80))
+
+
+def question(title: str, why: str, arguments: Json, always: str) -> str:
+    details = "\n".join(f"{one_line(name)}: {_shown(value)}" for name, value in arguments.items())
+    if size(details) > SHOWN_BYTES:
+        details = f"{shorten(details, SHOWN_BYTES)}\n(This is only the start. The web app shows all of it.)"
+    parts = [f"{title}\n{why}", details]
+    if always:
+        parts.append(f"“Always” allows {always}.")
+    return "\n\n".join(filter(None, parts))
+
+
+def with_commands(approval: Json) -> str:
+    """For a channel without buttons. It takes what `/api/approvals` lists."""
+    number = approval["id"]
+    choices = f"/approve {number} or /deny {number}"
+    if approval.get("always"):
+        choices = f"/approve {number}, /approve {number} always, or /deny {number}"
+    return f"{text_of(approval)}\n\nAnswer {choices}."
+
+
+def text_of(approval: Json) -> str:
+    """Worked out again, because a delivery may have been stored by an earlier release."""
+    heading = title(approval["tool"], approval["arguments"])
+    return question(heading, approval["why"], approval["arguments"], approval.get("always", ""))
+
+
+def _shown(value: Any) -> str:
+    """Later lines are indented, so that a value cannot pass for another argument."""
+    if isinstance(value, dict):
+        value = ", ".join(f"{name} {_scalar(inner)}" for name, inner in value.items())
+    return "\n    ".join(_scalar(value).splitlines())
+
+
+def _scalar(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,111 @@
+"""Follows the outside text that one run reads, and stores that with its journal."""
+
+from nimbus.core import outside
+from nimbus.core.inbound import Inbound, Origin
+from nimbus.core.outside import Exposure, Sources
+from nimbus.engine.journal import Journal
+from nimbus.store import addresses, jobs, marks, messages, routines, scratchpads
+from nimbus.store.db import Reader, Transaction
+from nimbus.store.routines import Kind
+from nimbus.tools import provenance
+from nimbus.tools.tool import Output, Tool
+
+SAID_BYTES = 32_768  # of the chat, in which an address counts as given by the person
+_FAMILIES = {"web": outside.WEB, "shell": outside.COMMAND, "files": outside.FILES}
+
+
+class Watch:
+    def __init__(
+        self, db: Reader, journal: Journal, inbound: Inbound, run: str, *, turn: bool = True
+    ) -> None:
+        """A run that is not a `turn` is a sub-agent's. All that it writes is outside text, so it stores no mark."""
+        self._db, self._journal, self._run, self._turn = db, journal, run, turn
+        self.inbound = inbound
+        self._person = inbound.actor.person
+        self._sources = marks.of(db, self._person, [run])
+        self._fresh = marks.is_fresh(db, self._person, run)
+
+    def exposure(self) -> Exposure:
+        """Brings the marks up to date too: they are stored with the journal's next commit."""
+        own = _own_sources(self.inbound) if self._turn else {outside.SUB_AGENT}
+        if any(round_.hosted for round_ in self._journal.progress.rounds):
+            own.add(outside.WEB)
+        self._take(frozenset(own), fresh=True)
+        return Exposure(self._sources, self._fresh, self.inbound.own_words)
+
+    def prompted(self, shown: Sources = frozenset()) -> None:
+        """Takes on the marks of all that a turn's prompt holds. `shown` are those of its memories."""
+        live = [job.tag for job in jobs.live(self._db, self._person)]
+        subjects = [marks.chat(self.inbound.chat), marks.routine(self.inbound.routine), *live]
+        carried = marks.of(self._db, self._person, subjects)
+        self._take(outside.joined(shown, carried, scratchpads.sources(self._db, self._person)), fresh=False)
+        self.exposure()
+
+    def returned(self, tool: Tool, output: Output, exposed: bool) -> None:
+        """Call it before the result is recorded. `exposed` is whether the run was so when it made the call."""
+        if output.sources is not None:
+            self._take(output.sources, fresh=False)
+        elif tool.outside:
+            source = _FAMILIES.get(tool.name.partition(".")[0], outside.TOOL)
+            if not (source == outside.FILES and output.failed):
+                self._take(frozenset([source]), fresh=source != outside.FILES)
+        if output.gives_addresses and not output.failed:
+            self._learn(output.text, exposed)
+
+    def was_given(self, url: str) -> bool:
+        address = provenance.canonical(url)
+        if addresses.has(self._db, self._person, self.inbound.chat, address):
+            return True
+        return any(address in provenance.addresses_in(text) for text in self._said())
+
+    def _take(self, sources: Sources, fresh: bool) -> None:
+        if not sources:
+            return
+        now = (outside.joined(self._sources, sources), self._fresh or fresh)
+        if now == (self._sources, self._fresh):
+            return
+        self._sources, self._fresh = now
+
+        def store(tx: Transaction) -> None:
+            marks.add(tx, self._person, self._run, now[0], fresh=now[1])
+            marks.add(tx, self._person, marks.chat(self.inbound.chat), now[0])
+
+        if self._turn:
+            self._journal.also(store)
+
+    def _learn(self, text: str, exposed: bool) -> None:
+        found = provenance.addresses_in(text)
+        if exposed and found:
+            calls = (call for round_ in self._journal.progress.rounds for call in round_.calls)
+            found = provenance.without_echoes(found, "\n".join(call.arguments for call in calls))
+        if found:
+            self._journal.also(lambda tx: addresses.add(tx, self._person, self.inbound.chat, found))
+
+    def _said(self) -> list[str]:
+        """Texts whose addresses no misled model has written."""
+        window = messages.window(self._db, self._person, self.inbound.chat, 0, SAID_BYTES)
+        said = [message.text for message in window if message.role == "user"]
+        routine = routines.find(self._db, self.inbound.routine)
+        # Nobody approves a wake-up, but a routine's prompt was written or approved by a person.
+        if (
+            routine
+            and routine.kind is not Kind.ROUTINE
+            and marks.of(self._db, self._person, [routine.source])
+        ):
+            return said
+        if routine:
+            said.append(routine.prompt)
+        if self.inbound.attended or (routine and self.inbound.origin is Origin.ROUTINE):
+            said.append(self.inbound.text)
+        return said
+
+
+def _own_sources(inbound: Inbound) -> set[str]:
+    sources = set()
+    if inbound.attachments:
+        sources.add(outside.ATTACHMENT)
+    if inbound.instructions:
+        sources.add(outside.MESSAGE)
+    if inbound.outside:
+        sources.add(outside.SUB_AGENT if inbound.origin is Origin.SYNTHESIS else outside.MESSAGE)
+    return sources

@@ -1,0 +1,62 @@
+-- What was written after outside text had been read, and where that text came from. store/marks.py names the subjects.
+CREATE TABLE marks (
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    sources TEXT NOT NULL,
+    fresh INTEGER NOT NULL DEFAULT 0, -- a run read it itself; a file was made, and not only changed, after it
+    PRIMARY KEY (person, subject)
+) WITHOUT ROWID;
+CREATE TRIGGER chats_take_their_marks AFTER DELETE ON chats BEGIN
+    DELETE FROM marks WHERE person = old.person AND subject = 'chat:' || old.chat;
+END;
+CREATE TRIGGER messages_take_their_marks AFTER DELETE ON messages BEGIN
+    DELETE FROM marks WHERE person = old.person AND subject = printf('m%08x', old.id);
+END;
+CREATE TRIGGER jobs_take_their_marks AFTER DELETE ON jobs BEGIN
+    DELETE FROM marks WHERE person = old.person AND subject = 'j' || old.id;
+END;
+CREATE TRIGGER memories_take_their_marks AFTER DELETE ON memories BEGIN
+    DELETE FROM marks WHERE person = old.person AND subject = 'memory:' || old.id;
+END;
+
+-- Earlier formats recorded outside text only in a turn's message and journal.
+INSERT INTO marks (person, subject, sources)
+SELECT person, id, '["tool"]' FROM turns
+WHERE json_extract(inbound, '$.outside') OR json_array_length(inbound, '$.attachments')
+   OR EXISTS (SELECT 1 FROM steps WHERE run = turns.id AND kind = 'Returned' AND json_extract(data, '$.result.outside'));
+INSERT OR IGNORE INTO marks (person, subject, sources)
+SELECT turns.person, 'chat:' || chat, sources FROM turns JOIN marks ON marks.person = turns.person AND subject = turns.id;
+INSERT INTO marks (person, subject, sources)
+SELECT memories.person, 'memory:' || id, sources FROM memories JOIN marks ON marks.person = memories.person AND subject = turn;
+
+-- Digests of the web addresses that a chat has been given.
+CREATE TABLE given_addresses (
+    id INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL,
+    chat TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    UNIQUE (person, chat, digest),
+    FOREIGN KEY (person, chat) REFERENCES chats ON DELETE CASCADE
+);
+
+-- An "always". Those of earlier formats did not record what had been shown, so each is asked for once more.
+DROP TABLE allowed_tools;
+CREATE TABLE allowances (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, -- who gave it
+    tool TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    routine INTEGER NOT NULL, -- 0: wherever that person speaks
+    label TEXT NOT NULL,
+    UNIQUE (tool, scope, routine, person)
+);
+CREATE TRIGGER routines_take_their_marks_and_allowances AFTER DELETE ON routines BEGIN
+    DELETE FROM marks WHERE person = old.person AND subject = 'routine:' || old.id;
+    DELETE FROM allowances WHERE routine = old.id;
+END;
+
+ALTER TABLE approvals ADD COLUMN scope TEXT NOT NULL DEFAULT ''; -- of the allowance that "always" would give
+ALTER TABLE approvals ADD COLUMN always TEXT NOT NULL DEFAULT ''; -- the same, in words
+ALTER TABLE approvals ADD COLUMN routine INTEGER NOT NULL DEFAULT 0; -- whose run is asking
+
+ALTER TABLE jobs ADD COLUMN evicted INTEGER NOT NULL DEFAULT 0; -- its trace made room for newer ones

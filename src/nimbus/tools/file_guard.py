@@ -1,0 +1,119 @@
+"""Outside text in files: when a write must ask, and what a later reader inherits."""
+
+import unicodedata
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from nimbus.core import outside
+from nimbus.core.errors import Refused
+from nimbus.core.inbound import FileRef
+from nimbus.core.outside import Exposure, Sources
+from nimbus.core.people import OWNER, Actor
+from nimbus.store import marks, shares
+from nimbus.store.db import Database, Transaction
+from nimbus.tools.library import Library
+from nimbus.tools.tool import Caller, Question
+
+COMPARED_BYTES = 100_000  # a longer file is never taken to be rewritten in the person's own words
+KEEPER = OWNER.person  # of every file's mark, since several people can reach one file
+
+
+class FileGuard:
+    """In each method, `old` is the passage that `new` replaces: empty to append, and None for the whole file."""
+
+    def __init__(self, library: Library, db: Database) -> None:
+        self._library, self._db = library, db
+
+    def question(self, caller: Caller, ref: FileRef, old: str | None, new: str) -> Question | None:
+        exposure = caller.exposure
+        if not exposure:
+            return None
+        path = self._path(caller.actor, ref)
+        subject = self._subject(path)
+        if exposure.sources == {subject}:
+            return None  # all that it has read is this very file
+        seen_by = self._seen_by(caller.actor, ref, path)
+        before = _replaced(path, old)
+        if _dictated(exposure, before, new) and (not seen_by or exposure.mentions(_spoken_name(ref))):
+            return None
+        if seen_by:
+            why = exposure.reason(seen_by)
+        elif (before is not None and before.strip() in new) or marks.is_fresh(self._db.read, KEEPER, subject):
+            return None  # nothing is lost, or only what was itself written after outside text
+        else:
+            why = exposure.reason("This replaces text in one of your files.")
+        return Question(why, f"file:{subject}", f"changes to {ref}")
+
+    async def writing(self, caller: Caller, ref: FileRef, old: str | None, new: str) -> None:
+        """Await it before the write, so that no crash can leave the text without its mark."""
+        if not caller.exposure:
+            return
+        path = self._path(caller.actor, ref)
+        if not _dictated(caller.exposure, _replaced(path, old), new):
+            made = not path.exists()
+            await self._db.write(lambda tx: self.mark(tx, caller.actor, ref, caller.exposure.sources, made))
+
+    def mark(self, tx: Transaction, actor: Actor, ref: FileRef, sources: Sources, made: bool) -> None:
+        marks.add(tx, KEEPER, self._subject(self._path(actor, ref)), sources, fresh=made)
+
+    def forget(self, tx: Transaction, actor: Actor, ref: FileRef) -> None:
+        """The person has deleted the file, or written it anew."""
+        marks.clear(tx, KEEPER, self._subject(self._path(actor, ref)))
+
+    def sources(self, actor: Actor, ref: FileRef) -> Sources:
+        """Of reading it. Any file may hold someone else's words, so the file itself is always one."""
+        subject = self._subject(self._library.of(actor).path(ref))
+        return marks.of(self._db.read, KEEPER, [subject]) | {subject}
+
+    def gives_addresses(self, actor: Actor, ref: FileRef) -> bool:
+        """Not if the model may have put them together, itself or through a command or another tool."""
+        if ref.project in ("shell", "tools"):
+            return False
+        return not marks.of(self._db.read, KEEPER, [self._subject(self._library.of(actor).path(ref))])
+
+    def _path(self, actor: Actor, ref: FileRef) -> Path:
+        if folder := self._library.folders(actor).get(ref.project):
+            return folder.path(ref.name)
+        if ref.project.startswith("@"):
+            raise Refused(f"The project {ref.project} is read-only.")
+        return self._library.store.path(actor.person, ref)
+
+    def _subject(self, path: Path) -> str:
+        """The same for every spelling, and after the home has moved."""
+        with suppress(ValueError):
+            path = path.relative_to(self._library.store.root)
+        name = unicodedata.normalize("NFC", path.as_posix()).casefold()
+        return f"{outside.FILES}:{sha256(name.encode(errors='replace')).hexdigest()[:24]}"
+
+    def _seen_by(self, actor: Actor, ref: FileRef, path: Path) -> str:
+        if ref.project in self._library.folders(actor):
+            return f"This writes into your folder {ref.project}."
+        subject, store = self._subject(path), self._library.store
+        for person, shared in shares.everyone(self._db.read):
+            if self._subject(store.path(person, shared)) == subject:
+                return "This writes into a file that other people can read."
+        return ""
+
+
+def _replaced(path: Path, old: str | None) -> str | None:
+    """The text that a write takes away. None if that is too long to compare, or is not text."""
+    if old is not None:
+        return old
+    try:
+        return path.read_text("utf-8") if path.stat().st_size <= COMPARED_BYTES else None
+    except FileNotFoundError:
+        return ""
+    except (OSError, ValueError):
+        return None
+
+
+def _dictated(exposure: Exposure, before: str | None, new: str) -> bool:
+    if before is None or len(new) > COMPARED_BYTES:
+        return False
+    changed = outside.words(before) ^ outside.words(new)
+    return bool(changed) and exposure.dictated(changed)
+
+
+def _spoken_name(ref: FileRef) -> str:
+    return f"{ref.project} {PurePosixPath(ref.name).stem}"
