@@ -1,6 +1,7 @@
 """Outside text in files: when a write must ask, and what a later reader inherits."""
 
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -65,6 +66,13 @@ class FileGuard:
         """Of reading it. Any file may hold someone else's words, so the file itself is always one."""
         subject = self._subject(self._library.of(actor).path(ref))
         return marks.of(self._db.read, KEEPER, [subject]) | {subject}
+
+    def sources_of_names(self, actor: Actor, refs: Iterable[FileRef]) -> Sources:
+        """Of listing them. A name is outside text if a run chose it after reading some."""
+        roots = {name: folder.root.resolve() for name, folder in self._library.folders(actor).items()}
+        own = self._library.store.root / str(actor.person)
+        subjects = [self._subject(roots.get(ref.project, own / ref.project) / ref.name) for ref in refs]
+        return marks.of(self._db.read, KEEPER, subjects, only_fresh=True)
 
     def gives_addresses(self, actor: Actor, ref: FileRef) -> bool:
         """Not if the model may have put them together, itself or through a command or another tool."""
