@@ -12,6 +12,7 @@ from nimbus.core.ports import Clock
 from nimbus.engine import traces
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.parts import Parts
+from nimbus.providers.probes import Probes
 
 Worker = Callable[[], Awaitable[None]]
 RESTART_SECONDS = 5
@@ -72,14 +73,14 @@ async def supervise(name: str, worker: Worker, clock: Clock) -> None:
 
 
 async def _keep_catalog(parts: Parts, probe: bool) -> None:
+    probes = Probes(parts.router.catalog, parts.budgets, parts.transport)
     changed = asyncio.Event()
     parts.config.listeners.append(lambda settings: changed.set())
     while True:
         changed.clear()
         await parts.router.catalog.refresh()
         for host in (*parts.router.hosts(), *parts.router.hosts(subagent=True)) if probe else ():
-            if not parts.budgets.of_provider(host.provider):
-                await parts.router.catalog.probe(host)
+            await probes.check_once(host)
         with suppress(TimeoutError):
             async with asyncio.timeout(CATALOG_SECONDS):
                 await changed.wait()

@@ -15,7 +15,7 @@ from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
 from nimbus.prompt import unfinished
 from nimbus.prompt.context import Context, Line, Named, Server
-from nimbus.providers.defaults import known
+from nimbus.core.presets import preset_of
 from nimbus.store import approvals, deeds, messages, notes
 from nimbus.store.chats import Chat
 from nimbus.store.db import Reader
@@ -53,7 +53,7 @@ def _lines(read: Reader, person: int, window: list[Message]) -> tuple[Line, ...]
 
 def connectors_for(settings: Settings, host: Host, actor: Actor) -> tuple[Connector, ...]:
     """A remote MCP server acts in the owner's name with no approval, so only an admin's own turn carries it."""
-    if not settings.connectors or not known(host.provider).connectors:
+    if not settings.connectors or not preset_of(host.provider).connectors:
         return ()
     trusted = actor.role is Role.ADMIN and not actor.in_group
     return tuple(

@@ -5,7 +5,7 @@ import re
 
 from nimbus.core.contract.fields import FIELDS
 from nimbus.core.contract.parse import REQUIRED
-from nimbus.core.contract.reasoning import split_thinking as split_thinking
+from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.text import whole
 from nimbus.core.transcript import Json
 
