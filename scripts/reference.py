@@ -9,7 +9,7 @@ import click
 from nimbus.cli.main import nimbus
 from nimbus.core.hosts import Dialect
 from nimbus.core.people import Role
-from nimbus.providers.defaults import KNOWN, known
+from nimbus.core.presets import PRESETS, preset_of
 from nimbus.providers.speech.hosted import DEFAULTS as SPEECH
 from nimbus.web import api  # noqa: F401 (importing it registers the routes)
 from nimbus.web.routes import ROUTES
@@ -34,8 +34,8 @@ def table(head, rows):
 
 
 def providers():
-    for name in (*KNOWN, "custom", "local"):
-        usual, speech = known(name), SPEECH.get(name)
+    for name in dict.fromkeys((*PRESETS, "custom", "local")):
+        usual, speech = preset_of(name), SPEECH.get(name)
         models = (
             usual.head,
             usual.subagent,

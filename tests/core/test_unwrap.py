@@ -1,6 +1,7 @@
 import pytest
 
-from nimbus.core.contract.unwrap import is_prose, reply_in, split_thinking, unwrap
+from nimbus.core.contract.reasoning import split_thinking
+from nimbus.core.contract.unwrap import is_prose, reply_in, unwrap
 
 TURN = '{"reply": "a } and ``` and </think>", "memory": "", "ask": ""}'
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from nimbus.core.ports import Clock
 from nimbus.core.settings import Settings
 from nimbus.core.settings.memory import MemorySettings
-from nimbus.engine.actions import Actions
+from nimbus.engine.actions import ACTION, Actions
 from nimbus.engine.approvals import Approvals
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.chat_commands import ChatCommands
@@ -18,6 +18,7 @@ from nimbus.engine.firing import Firing
 from nimbus.engine.fold import Folds
 from nimbus.engine.hooks import Hooks
 from nimbus.engine.inbox import Inbox
+from nimbus.engine.losses import tell_losses
 from nimbus.engine.outbox import Outbox
 from nimbus.engine.parts import Parts
 from nimbus.engine.remembering import Remembering
@@ -144,13 +145,22 @@ def _join_turns(assistant: Assistant, remembering: Remembering, actions: Actions
     hooks.sources.extend([remembering.source, skills.source, spawning.source, assistant.outbox.rules])
     hooks.gates.append(firing.gate)
     hooks.effects.extend(
-        [remembering.apply, actions.apply, spawning.apply, assistant.reporting.apply, firing.apply]
+        [
+            remembering.apply,
+            actions.apply,
+            spawning.apply,
+            assistant.reporting.apply,
+            firing.apply,
+            tell_losses,
+        ]
     )
     assistant.approvals.kinds |= {
         SKILL: skills.settled,
         ROUTINE: firing.settled,
+        ACTION: actions.settled,
         PERSON: assistant.door.settled,
     }
+    assistant.approvals.join(assistant.commands)
     ChatCommands(parts, assistant.inbox, assistant.folds).join(assistant.commands)
     assistant.commands.add("remind", "Set a reminder: /remind 30m tea, /remind 14:30 call Kim", firing.remind)
 

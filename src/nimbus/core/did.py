@@ -8,6 +8,7 @@ from nimbus.core.text import one_line, shorten
 
 MOST_LINES = 12
 DETAIL_BYTES = 80
+NOT_RUN = "Not run: "
 LOOKUPS = ("tools.search", "results.get", "results.list")  # they only serve another call
 
 # For each tool: what to say when it worked, and when it did not.
@@ -61,6 +62,8 @@ def _line(deed: Deed) -> str:
         return text
     if deed.unknown:
         return f"Tried to {text}; whether it worked is unknown"
+    if deed.answer.startswith(NOT_RUN):
+        return f"Did not {text}: {shorten(deed.answer.removeprefix(NOT_RUN), DETAIL_BYTES * 2).removesuffix('.')}"
     return f"Could not {text}: {shorten(deed.answer, DETAIL_BYTES * 2).removesuffix('.')}"
 
 

@@ -8,6 +8,7 @@ from nimbus.core.errors import Refused
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.inbound import Inbound
 from nimbus.core.people import Actor, Role
+from nimbus.core.presets import preset_of
 from nimbus.core.settings import Settings
 from nimbus.core.text import shorten
 from nimbus.core.transcript import Image, Json
@@ -15,7 +16,6 @@ from nimbus.engine.hooks import Hooks
 from nimbus.engine.parts import Parts
 from nimbus.prompt import unfinished
 from nimbus.prompt.context import Context, Line, Named, Server
-from nimbus.core.presets import preset_of
 from nimbus.store import approvals, deeds, messages, notes
 from nimbus.store.chats import Chat
 from nimbus.store.db import Reader

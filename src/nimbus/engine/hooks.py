@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nimbus.core.inbound import Inbound
 from nimbus.core.outcome import Outcome
-from nimbus.core.transcript import Json, Prompt
+from nimbus.core.transcript import Json
 from nimbus.core.turn import Turn
 from nimbus.store.db import Transaction
 from nimbus.store.steps import Entry
@@ -16,8 +16,6 @@ class Ending:
     inbound: Inbound
     outcome: Outcome
     turn: Turn | None  # None unless it succeeded
-    prompt: Prompt | None
-    outside: bool
     now: float
     did: list[str] = field(default_factory=list)  # an effect adds a line for what it did, or failed to do
     notices: list[str] = field(default_factory=list)  # and here whatever else the person must be told

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from nimbus.core.contract.parse import ContractError, parse_turn
+from nimbus.core.contract.parse import ContractError, read_turn
 from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.contract.unwrap import completed, is_prose, reply_in, unwrap
 from nimbus.core.contract.written_calls import written_call
@@ -132,7 +132,7 @@ def _after_written_call(rounds: tuple[Round, ...], last: bool) -> Next:
 
 def _read(written: str, rounds: tuple[Round, ...], last: bool) -> Next:
     try:
-        return Finish(parse_turn(completed(written)))
+        return Finish(read_turn(completed(written)))
     except ContractError as error:
         problem = f"That was not a valid turn ({error})."
     if any(round_.note == USE_CONTRACT for round_ in rounds):

@@ -25,7 +25,7 @@ from nimbus.core.text import shorten
 from nimbus.core.transcript import FINISH, Earlier, Image, Json, Mode, Prompt
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
-from nimbus.store import steps, turns
+from nimbus.store import jobs, steps, turns
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.turns import TraceState
 from nimbus.wire.documents import encode
@@ -35,6 +35,7 @@ from nimbus.wire.schemas import turn_schema
 EVICTION_GAP_SECONDS = 5
 HOSTED_BYTES = 2000  # search results are mostly ciphertext; the JSON form has them whole
 CHAIN = "FRESH (built from Nimbus's own store; no provider keeps the conversation)"
+EVICTED = "This trace was evicted to make room for newer ones. trace.keep sets how many stay."
 _MISSING = {
     TraceState.OFF: "Recording was off during this turn (trace.record), so it has no trace.",
     TraceState.NONE: "That was a command. No model was asked, so it has no trace.",
@@ -69,9 +70,13 @@ def load(db: Reader, person: int, run: str = "") -> Trace:
     if stored is None:
         if entries := steps.read(db, person, run):
             return Trace(run, entries)
+        if job := jobs.by_tag(db, person, run):
+            if job.evicted:
+                raise Evicted(EVICTED)
+            raise NotFound("That sub-agent ended before it had asked a model, so it has no trace.")
         raise NotFound(f"There is no trace of {run[:20]}." if run else "There has been no turn yet.")
     if stored.trace is TraceState.EVICTED:
-        raise Evicted("This trace was evicted to make room for newer ones. trace.keep sets how many stay.")
+        raise Evicted(EVICTED)
     if stored.trace in _MISSING:
         raise NotFound(_MISSING[stored.trace])
     previous = turns.previous(db, person, stored.inbound.chat, stored.id)
@@ -127,6 +132,8 @@ async def evict(parts: Parts) -> None:
         limits = parts.config.settings.trace
         if old := turns.traces_beyond(parts.db.read, limits.keep, limits.keep_mb << 20):
             await parts.db.write(lambda tx: drop(tx, old))
+        if jobs.has_old_traces(parts.db.read):
+            await parts.db.write(jobs.evict_traces)
         await parts.db.changed("traces")
         await parts.clock.sleep(EVICTION_GAP_SECONDS)
 

@@ -23,6 +23,7 @@ from nimbus.engine.journal import Journal
 from nimbus.engine.live import Live
 from nimbus.engine.loop import drive
 from nimbus.engine.parts import Parts
+from nimbus.engine.watch import Watch
 from nimbus.prompt import budget, unfinished
 from nimbus.prompt.compose import compose
 from nimbus.prompt.context import Context
@@ -35,7 +36,6 @@ from nimbus.store.usage import Account
 from nimbus.tools.tool import Caller
 
 MAX_RESUMES = 3
-SAID_BYTES = 32_768  # of the chat, in which an address counts as given by the person
 GAVE_UP = (
     f"Nimbus stopped {MAX_RESUMES + 1} times during this turn, so it was given up. Send it again to retry."
 )
@@ -52,7 +52,7 @@ class TurnRun:
         actor = self._actor_now(stored.inbound.actor)
         self.inbound = inbound = replace(stored.inbound, actor=actor)
         self._chat = chats.get(parts.db.read, actor.person, inbound.chat)
-        self._caller = Caller(actor, inbound.chat, self.id, not inbound.attended, inbound.has_outside_text)
+        self._caller = Caller(actor, inbound.chat, self.id, not inbound.attended)
         self._context: Context | None = None
         self._work: asyncio.Task[Turn] | None = None
         self._notes_read = 0
@@ -60,6 +60,7 @@ class TurnRun:
         self.journal = Journal(
             parts, actor.person, Account(actor.speaker, self.id, inbound.chat, inbound.source)
         )
+        self._watch = Watch(parts.db.read, self.journal, inbound, self.id)
         self.live = Live(self._emit, self._keep, parts.config.secrets)
 
     def stop(self) -> None:
@@ -114,7 +115,7 @@ class TurnRun:
             live=self.live,
         )
         return await drive(
-            parts, self.journal, job, Calls(parts, self.journal, self._caller, self.live, self._said).run
+            parts, self.journal, job, Calls(parts, self.journal, self._caller, self.live, self._watch).run
         )
 
     def _actor_now(self, actor: Actor) -> Actor:
@@ -128,16 +129,13 @@ class TurnRun:
         reasons = (gate(self.inbound) for gate in self._hooks.gates)
         return self._parts.budgets.of_person(self.inbound.actor.speaker) or next(filter(None, reasons), "")
 
-    def _said(self) -> list[str]:
-        window = messages.window(self._parts.db.read, self._chat.person, self._chat.chat, 0, SAID_BYTES)
-        return [self.inbound.text, *(message.text for message in window if message.role == "user")]
-
     async def _compose(self, host: Host, mode: Mode, limit: int, switched: str) -> Prompt:
         parts, chat = self._parts, self._chat
         if self._context is None:
             if left := notes.waiting(parts.db.read, chat.person, chat.chat):
                 self._notes_read = left[-1].id
             self._context = await gather(parts, self._hooks, self.inbound, chat, self._caller)
+            self._watch.prompted(self._context.sources)
         context = replace(self._context, switched=switched) if switched else self._context
         if mode is Mode.SMALL:
             context = await with_likely_files(context, parts.library)
@@ -180,9 +178,9 @@ class TurnRun:
             names = ", ".join(dict.fromkeys(call.name for call, _ in writes))
             self.journal.record(Noticed(f"Before the turn ended it had called {names}. That was not undone."))
         outcome = self._outcome(status, turn.reply if turn else reply, turn.ask if turn else "")
-        progress, now = self.journal.progress, self._parts.clock.now()
-        prompt = progress.prompted.prompt if progress.prompted else None
-        ending = Ending(self.inbound, outcome, turn, prompt, self._caller.outside or progress.outside, now)
+        self._watch.exposure()  # its marks go into the same commit as the effects that they guard
+        now = self._parts.clock.now()
+        ending = Ending(self.inbound, outcome, turn, now)
 
         def commit(tx: Transaction) -> Outcome:
             # One transaction, so a crash cannot keep a reply and lose its delivery or its effects.

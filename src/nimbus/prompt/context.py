@@ -65,6 +65,7 @@ class Context:
     running_memory: str = ""
     scratchpad: Scratchpad = Scratchpad()
     recalled: tuple[Recalled, ...] = ()  # best first
+    sources: frozenset[str] = frozenset()  # of outside text in the memories that it shows
     memory_results: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what became of the last turn's actions, such as a refusal
     providers: tuple[str, ...] = ()  # the sub-agent priority

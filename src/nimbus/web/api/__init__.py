@@ -31,4 +31,3 @@ __all__ = [
 
 def join(assistant: Assistant) -> None:
     assistant.hooks.observers.append(metrics.count)
-    assistant.approvals.kinds[mcp_server.DIRECT] = lambda tx, approval: None

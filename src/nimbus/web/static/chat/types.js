@@ -22,7 +22,7 @@
  * @typedef {{ id: string, turn: string, role: string, text: string, at: number, blob?: string,
  *   kind: "message" | "trigger" | "thinking" | "tool_call" | "tool_result" | "subagent",
  *   attachments?: FileRef[], speaker?: string, origin?: string, call?: string, tool?: string,
- *   failed?: boolean, job?: string, name?: string }} Row
+ *   failed?: boolean, refused?: boolean, job?: string, name?: string }} Row
  */
 
 /** Something done on the way to a reply: a row, or one that is still to be stored. @typedef {Pick<Row, "kind" | "text"> & Partial<Row>} Step */
@@ -32,7 +32,7 @@
 
 /**
  * @typedef {{ id: number, kind: string, tool: string, arguments: Record<string, unknown>, why: string,
- *   chat: string, turn: string, expires: number }} Approval
+ *   chat: string, turn: string, expires: number, title: string, always: string, routine: number }} Approval
  */
 
 export {};
