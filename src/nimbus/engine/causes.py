@@ -38,9 +38,13 @@ def happened(cause: Cause) -> str:
     return _WORDS[cause][0]
 
 
+def advice(cause: Cause) -> str:
+    return _WORDS[cause][1]
+
+
 def explain(errors: Sequence[HostError], closing: str = "") -> str:
     lines = (
-        f"- {e.provider} {e.model and f'({e.model}) '}{happened(e.cause)}: {e.message.rstrip('.')}. {_WORDS[e.cause][1]}"
+        f"- {e.provider} {e.model and f'({e.model}) '}{happened(e.cause)}: {e.message.rstrip('.')}. {advice(e.cause)}"
         for e in errors
     )
     return "\n".join(["No model could finish this.", *lines]) + (closing and f"\n\n{closing}")
