@@ -1,14 +1,15 @@
 """Tools, and the MCP servers that bring more."""
 
 import asyncio
-import shlex
+import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from starlette.responses import Response
 
-from nimbus.core.errors import NotFound, Refused
+from nimbus.core.errors import Conflict, NotFound, Refused
 from nimbus.core.people import Role
 from nimbus.core.transcript import Json
 from nimbus.store import allowances
@@ -28,6 +29,13 @@ _signing_in: dict[str, str] = {}
 
 class Servers(Body):
     text: str
+
+
+class NewFolder(Body):
+    name: Short
+    path: str
+    editable: bool = False
+    role: Literal["admin", "user"] = "admin"
 
 
 @route("GET", "/api/tools")
@@ -74,6 +82,21 @@ async def take_back(call: Call, id: Id) -> None:
         raise NotFound(f"You have no allowance {id}.")
 
 
+@route("POST", "/api/folders", Role.ADMIN)
+async def add_folder(call: Call, body: NewFolder) -> None:
+    """Open a folder of this machine to the file tools, under a name that is free."""
+    config = call.parts.config
+    for name, folder in config.settings.folders.items():
+        if name.casefold() == body.name.casefold():
+            raise Conflict(f"{name} already names {folder.path}. Choose another name, or close that folder first.")
+    path = body.path.strip()
+    if not (path.startswith("~") or Path(path).is_absolute()):
+        raise Refused("The path must be a full path, or start with ~.")
+    if not await asyncio.to_thread(os.path.isdir, os.path.expanduser(path)):  # noqa: PTH111 (Path's would raise)
+        raise Refused(f"There is no folder {path[:200]} on the machine that Nimbus runs on.")
+    await config.save({"folders": {body.name: {"path": path, "editable": body.editable, "role": body.role}}})
+
+
 @route("GET", "/api/mcp", Role.ADMIN)
 async def servers(call: Call, wait: bool = False) -> Json:
     """Each server's state. With `wait`, after those that are starting have had their time."""
@@ -98,9 +121,10 @@ async def import_servers(call: Call, body: Servers) -> Json:
             await config.save({"mcp": {name: table}})
             added.append(name)
         except Refused as why:
-            skipped[name] = str(why).removeprefix(f"{config.path}: ")
+            skipped[name] = str(why)
     call.assistant.hub.follow_settings()
-    return {"added": added, "skipped": skipped}
+    notes = {name: found.notes[name] for name in added if name in found.notes}
+    return {"added": added, "skipped": skipped, "notes": notes}
 
 
 @route("DELETE", "/api/mcp/{name}", Role.ADMIN)
@@ -163,7 +187,7 @@ def _public(call: Call, server: Server) -> Json:
         "title": server.title,
         "state": server.state,
         "error": hide(server.error),
-        "target": hide(settings.url or shlex.join(settings.command)),
+        "target": call.assistant.hub.target(server),
         "approval": settings.approval,
         "enabled": settings.enabled,
         "tools": list(server.listing.tools),

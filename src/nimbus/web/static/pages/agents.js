@@ -2,7 +2,7 @@ import { chatHref } from "../chat/chats.js";
 import { api } from "../lib/api.js";
 import { usePages, usePolling } from "../lib/data.js";
 import { useReloadOn } from "../lib/events.js";
-import { compact, dollars, dotted, duration, fromNow } from "../lib/format.js";
+import { compact, cost, dotted, duration, fromNow } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { Badge, Button, Card, Empty, Fold, Item, List, loaded, Markdown, Page } from "../ui/index.js";
 import { showAnatomy } from "./parts/anatomy-dialog.js";
@@ -10,7 +10,7 @@ import { SettingsCard, useSettings } from "./parts/settings.js";
 
 /**
  * @typedef {{ id: number, tag: string, name: string, chat: string, state: string, host: string, task: string, result: string,
- *   created: number, started: number | null, ended: number | null, usage: { tokens: number, dollars: number } }} Job
+ *   created: number, started: number | null, ended: number | null, usage: { tokens: number, dollars: number, estimate: number, priced: boolean } }} Job
  */
 
 /** @type {Record<string, string>} */
@@ -35,7 +35,7 @@ function Entry({ job, reload }) {
     job.host,
     started && ended && duration(ended - started),
     `${compact(usage.tokens)} tokens`,
-    dollars(usage.dollars),
+    cost(usage),
   );
   return html`<${Item} icon="bot" title=${name} badges=${html`<${Badge} tone=${TONES[state]}>${state}<//>`} actions=${actions}
     about=${html`${facts}<span class="summary">${job.task}</span>`}>

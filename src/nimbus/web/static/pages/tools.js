@@ -1,13 +1,14 @@
-import { api, url } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { html, useState } from "../lib/html.js";
-import { Badge, Button, Card, Empty, Item, List, loaded, Page, SearchBox, Tabs } from "../ui/index.js";
+import { Badge, Card, Empty, Item, List, loaded, Page, SearchBox, Tabs } from "../ui/index.js";
+import { Allowances } from "./parts/allowances.js";
 import { Folders } from "./parts/folders.js";
 import { SettingsCard, useSettings } from "./parts/settings.js";
+import { ToolChoice } from "./parts/tool-choice.js";
 
-/** @typedef {{ name: string, description: string, read_only: boolean, obstacle: string, always_allowed: boolean }} Tool */
+/** @typedef {{ name: string, description: string, read_only: boolean, obstacle: string }} Tool */
 
-const VIEWS = ["All tools", "Web, folders and shell"];
+const ALL = "All tools";
 const WEB = [
   { name: "fetch", type: "switch", label: "Let it read web pages" },
   {
@@ -42,15 +43,13 @@ const SHELL = [
   { name: "timeout", type: "number", label: "Seconds for a command" },
 ];
 
-/** @param {{ tool: Tool, reload: () => unknown }} props */
-function Entry({ tool: { name, description, read_only, obstacle, always_allowed }, reload }) {
-  const askAgain = () => api.delete(url`/api/tools/${name}/allowance`).then(reload);
+/** @param {{ tool: Tool }} props */
+function Entry({ tool: { name, description, read_only, obstacle } }) {
   const badges = html`
     ${read_only && html`<${Badge}>read-only<//>`}
-    ${obstacle && html`<${Badge} tone="warn">unavailable<//>`}
-    ${always_allowed && html`<${Badge} tone="accent">always allowed<//>`}`;
-  return html`<${Item} title=${html`<code>${name}</code>`} badges=${badges} about=${html`${description}${obstacle && html`<span class="summary">${obstacle}</span>`}`}
-    actions=${always_allowed && html`<${Button} small onClick=${askAgain}>Ask again<//>`} />`;
+    ${obstacle && html`<${Badge} tone="warn">unavailable<//>`}`;
+  const about = html`${description}${obstacle && html`<span class="summary">${obstacle}</span>`}`;
+  return html`<${Item} title=${html`<code>${name}</code>`} badges=${badges} about=${about} />`;
 }
 
 function AllTools() {
@@ -66,25 +65,24 @@ function AllTools() {
         .filter((tool) =>
           `${tool.name} ${tool.description}`.toLowerCase().includes(filter.trim().toLowerCase()),
         )
-        .toSorted(
-          (a, b) => Number(b.always_allowed) - Number(a.always_allowed) || a.name.localeCompare(b.name),
-        )
-        .map((tool) => html`<${Entry} key=${tool.name} tool=${tool} reload=${data.reload} />`)}
+        .toSorted((a, b) => a.name.localeCompare(b.name))
+        .map((tool) => html`<${Entry} key=${tool.name} tool=${tool} />`)}
     <//>`,
     )}<//>`;
 }
 
 export default function Tools() {
-  const settings = useSettings().value;
-  const [view, setView] = useState(VIEWS[0]);
+  const { value: settings, reload } = useSettings();
+  const [view, setView] = useState(ALL);
+  const views = {
+    [ALL]: html`<${Allowances} /><${AllTools} />`,
+    "Which tools are offered": html`<${ToolChoice} />`,
+    "Web, folders and shell": html`<${SettingsCard} settings=${settings} section="web" title="The web" fields=${WEB} />
+      <${Folders} folders=${settings?.folders} reload=${reload} />
+      <${SettingsCard} settings=${settings} section="shell" title="Shell" fields=${SHELL} />`,
+  };
   return html`<${Page} title="Tools" about="What the assistant can do. MCP servers add more.">
-    ${settings && html`<${Tabs} label="Part of the page" value=${view} options=${VIEWS} onChange=${setView} />`}
-    ${
-      view === VIEWS[0]
-        ? html`<${AllTools} />`
-        : html`<${SettingsCard} settings=${settings} section="web" title="The web" fields=${WEB} />
-        <${Folders} folders=${settings?.folders} />
-        <${SettingsCard} settings=${settings} section="shell" title="Shell" fields=${SHELL} />`
-    }
+    ${settings && html`<${Tabs} label="Part of the page" value=${view} options=${Object.keys(views)} onChange=${setView} />`}
+    ${views[/** @type {keyof views} */ (view)]}
   <//>`;
 }

@@ -1,3 +1,4 @@
+import { api } from "../../lib/api.js";
 import { dotted } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Button, Card, Field, Item, List, openForm, Switch } from "../../ui/index.js";
@@ -8,22 +9,24 @@ const READERS = [
   ["user", "Admins and users"],
 ];
 
-function add() {
+/** @param {() => unknown} reload */
+function add(reload) {
   openForm({
     title: "Open a folder to the assistant",
     body: html`<${Field} label="Name" name="name" maxlength="32" required placeholder="notes" />
       <${Field} label="Path" name="path" required placeholder="~/Documents/notes" />
       <${Field} label="Who can use it" name="role" options=${READERS} />
       <${Switch} label="Let it change files there" name="editable" />`,
-    onSubmit: ({ name, ...folder }) => changeSettings({ folders: { [name]: folder } }),
+    onSubmit: (folder) => api.post("/api/folders", folder).then(reload),
   });
 }
 
-/** @param {{ folders: Record<string, { path: string, editable: boolean }> }} props */
+/** @param {{ folders: Record<string, { path: string, editable: boolean }>, reload: () => unknown }} props */
 export const Folders = ({
   folders,
+  reload,
 }) => html`<${Card} title="Folders" about="Folders of this machine that the file tools can reach."
-  actions=${html`<${Button} small icon="plus" onClick=${add}>Add a folder<//>`}>
+  actions=${html`<${Button} small icon="plus" onClick=${() => add(reload)}>Add a folder<//>`}>
   <${List}>${Object.entries(folders).map(
     ([
       name,

@@ -5,11 +5,12 @@ import { html } from "../../lib/html.js";
 import { Card, Form, loaded, toast } from "../../ui/index.js";
 import { patchOf, settingFields } from "./settings.js";
 
+const GOALS = "Up to 8, of 160 plain letters each.";
 const FIELDS = [
-  { name: "active", label: "Working on now", rows: 3 },
-  { name: "short", type: "list", label: "Short-term goals" },
-  { name: "mid", type: "list", label: "Mid-term goals" },
-  { name: "long", type: "list", label: "Long-term goals" },
+  { name: "active", label: "Working on now", rows: 3, hint: "Up to 240 plain letters." },
+  { name: "short", type: "list", label: "Short-term goals", hint: GOALS },
+  { name: "mid", type: "list", label: "Mid-term goals", hint: GOALS },
+  { name: "long", type: "list", label: "Long-term goals", hint: GOALS },
 ];
 
 export function Scratchpad() {

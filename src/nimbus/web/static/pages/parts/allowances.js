@@ -1,0 +1,27 @@
+import { api } from "../../lib/api.js";
+import { useData } from "../../lib/data.js";
+import { useReloadOn } from "../../lib/events.js";
+import { html } from "../../lib/html.js";
+import { Badge, Button, Card, Item, List } from "../../ui/index.js";
+
+/** @typedef {{ id: number, tool: string, allows: string, in_force: boolean }} Allowance */
+
+/** @param {{ allowance: Allowance, reload: () => unknown }} props */
+function Entry({ allowance: { id, tool, allows, in_force }, reload }) {
+  const takeBack = () => api.delete(`/api/allowances/${id}`).then(reload);
+  return html`<${Item} title=${html`<code>${tool}</code>`} about=${`Allows ${allows}.`}
+    badges=${!in_force && html`<${Badge} tone="warn">not in force: its server has changed<//>`}
+    actions=${html`<${Button} small onClick=${takeBack}>Ask again<//>`} />`;
+}
+
+/** Every "Always allow" that this person has given. It draws nothing while there is none. */
+export function Allowances() {
+  /** @type {import("../../lib/data.js").Data<{ allowances: Allowance[] }>} */
+  const data = useData("/api/allowances");
+  useReloadOn(data, "approval");
+  const given = data.value?.allowances ?? [];
+  if (!given.length) return null;
+  return html`<${Card} title="Always allowed" about="These run without asking you.">
+    <${List}>${given.map((allowance) => html`<${Entry} key=${allowance.id} allowance=${allowance} reload=${data.reload} />`)}<//>
+  <//>`;
+}
