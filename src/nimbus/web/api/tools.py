@@ -3,8 +3,8 @@
 import asyncio
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import parse_qs, urlsplit
 
 from starlette.responses import Response
@@ -88,7 +88,9 @@ async def add_folder(call: Call, body: NewFolder) -> None:
     config = call.parts.config
     for name, folder in config.settings.folders.items():
         if name.casefold() == body.name.casefold():
-            raise Conflict(f"{name} already names {folder.path}. Choose another name, or close that folder first.")
+            raise Conflict(
+                f"{name} already names {folder.path}. Choose another name, or close that folder first."
+            )
     path = body.path.strip()
     if not (path.startswith("~") or Path(path).is_absolute()):
         raise Refused("The path must be a full path, or start with ~.")
