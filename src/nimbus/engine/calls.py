@@ -19,7 +19,7 @@ from nimbus.engine.watch import Watch
 from nimbus.prompt.budget import result_limits
 from nimbus.prompt.outside_text import defuse
 from nimbus.prompt.rounds import results_size
-from nimbus.store import approvals, results, turns
+from nimbus.store import approvals, results
 from nimbus.store.approvals import Verdict
 from nimbus.store.messages import Kind
 from nimbus.tools.questions import SERVER, open_question
@@ -60,16 +60,12 @@ class Calls:
         journal: Journal,
         caller: Caller,
         live: Live,
-        watch: Watch | object,
+        watch: Watch,
         only: Sequence[str] | None = None,
     ) -> None:
         """A run that is held to `only` some tools has nobody to ask."""
         self._parts, self._journal, self._caller, self._live = parts, journal, caller, live
-        if not isinstance(watch, Watch):
-            stored = turns.get(parts.db.read, caller.actor.person, caller.turn)
-            assert stored
-            watch = Watch(parts.db.read, journal, stored.inbound, caller.turn)
-        self._watch: Watch = watch
+        self._watch = watch
         self._only = only
 
     async def run(self, calls: tuple[Call, ...], host: Host, seconds: float) -> None:
@@ -111,6 +107,7 @@ class Calls:
             routine=self._watch.inbound.routine,
             supplied=self._watch.was_given,
             result_bytes=max(min(each, room // calls), SMALLEST_RESULT),
+            long_result_bytes=max(room // (2 * calls), SMALLEST_RESULT),
         )
 
     def _plan(self, call: Call, caller: Caller) -> Planned:

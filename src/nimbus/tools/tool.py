@@ -26,7 +26,8 @@ class Caller:
     outside: bool = False  # text that neither the person nor Nimbus wrote has entered the turn
     supplied: Callable[[str], bool] = lambda url: False
     result_bytes: int = 8192
-    exposure: Exposure = Exposure()
+    long_result_bytes: int = 8192  # for a text that is meant to be read whole, such as a skill
+    exposure: Exposure = Exposure()  # the outside text that has reached the run
     routine: int = 0  # the one that set the run going
 
 

@@ -21,8 +21,6 @@ from nimbus.tools.tool import Caller, Output, Question
 from nimbus.web.routes import Call, route
 from nimbus.wire.names import Names, names_of
 
-__all__ = ["DIRECT"]
-
 RESULT_BYTES = 65_536
 
 

@@ -74,6 +74,7 @@ function AllTools() {
 export default function Tools() {
   const { value: settings, reload } = useSettings();
   const [view, setView] = useState(ALL);
+  /** @type {Record<string, unknown>} */
   const views = {
     [ALL]: html`<${Allowances} /><${AllTools} />`,
     "Which tools are offered": html`<${ToolChoice} />`,
@@ -83,6 +84,6 @@ export default function Tools() {
   };
   return html`<${Page} title="Tools" about="What the assistant can do. MCP servers add more.">
     ${settings && html`<${Tabs} label="Part of the page" value=${view} options=${Object.keys(views)} onChange=${setView} />`}
-    ${views[/** @type {keyof views} */ (view)]}
+    ${views[view]}
   <//>`;
 }
