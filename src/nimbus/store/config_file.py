@@ -44,6 +44,7 @@ class Config:
         self._saves: set[asyncio.Task[Any]] = set()
         self._version = self._parse(read_config_text(path))
         self.settings = self._version.settings
+        self.at_start = self.settings  # a few settings apply only after a restart
 
     @property
     def zone(self) -> ZoneInfo:
@@ -145,6 +146,7 @@ def read_config_text(path: Path) -> str:
 
 
 _SLIPS = {
+    r"^\s*```": "Remove the lines with ```, which belong to the page that this was copied from.",
     r"=\s*\[?\s*[“”„‘’«]": 'Use straight quotes (") in place of the curly ones.',
     r"[\xa0\u200b\ufeff\u3000]": "That line has an invisible or non-breaking space; type it again.",
     r'"[^"]*\\': "Put a path with backslashes in single quotes, as 'C:\\Users\\sam'.",

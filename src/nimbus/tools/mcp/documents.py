@@ -94,6 +94,8 @@ def _yaml(text: str) -> Any:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)  # the error itself quotes the line, which may hold a key
         where = f": see line {mark.line + 1}" if mark else ""
+        if re.search(r"[\t\xa0]", text):
+            where += ". YAML takes only plain spaces, and this has tabs or non-breaking ones"
         raise Refused(f"This is neither JSON nor YAML{where}.") from None
 
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from nimbus.tools.mcp.content import Answer
 from nimbus.tools.mcp.listing import Listed, Listing
 from nimbus.tools.mcp.server import Server, State
 from nimbus.tools.offer import Toolset, matches
+from nimbus.tools.questions import about_server
 from nimbus.tools.reading import picture
 from nimbus.tools.tool import Caller, Output, Tool
 from nimbus.tools.vision import image_type
@@ -106,11 +108,6 @@ class Hub:
         return tools
 
     def _tool(self, server: Server, listed: Listed) -> Tool:
-        why = ""
-        if server.settings.approval == "always":
-            why = f"The MCP server {server.name} is set to ask."
-        elif server.settings.approval == "writes" and not listed.read_only:
-            why = f"The MCP server {server.name} is set to ask before a change."
         return Tool(
             f"{server.name}.{listed.name}",
             listed.description,
@@ -121,13 +118,14 @@ class Hub:
             private=server.settings.role != "guest",
             outside=True,
             essential=True,
-            approval=lambda caller, arguments: why,
+            approval=partial(about_server, server.name, server.settings, listed.read_only),
         )
 
     async def _run(self, server: Server, listed: Listed, caller: Caller, arguments: Json) -> Output:
         seconds = min(server.settings.timeout, self._config.settings.turn.deadline_seconds / 2)
         answer = await server.call(listed, arguments, seconds)
-        return await self._kept(caller.actor, listed.name, answer)
+        output = await self._kept(caller.actor, listed.name, answer)
+        return replace(output, gives_addresses=listed.read_only)
 
     async def _kept(self, actor: Actor, name: str, answer: Answer) -> Output:
         """A file in a result goes to the file store, never into the prompt's text."""

@@ -124,6 +124,8 @@ class _Reading:
             return {}
         if not isinstance(values, dict) or len(values) > MAX_ITEMS:
             raise Refused("its variables and headers must be tables of names and values")
+        if empty := [str(name)[:40] for name, value in values.items() if value is None]:
+            self.notes.append(f"These have no value, and were left out: {', '.join(empty)}.")
         return {name: self._text(value) for name, value in values.items() if value is not None}
 
     def _text(self, value: Any) -> str:
