@@ -8,14 +8,14 @@ import pytest
 from kit.wires.common import check_strict
 from prompt.contexts import SMALL, composed
 
-from nimbus import __version__
 from nimbus.core.contract.fields import COMPACT_SCHEMA, TURN_SCHEMA
+from nimbus.core.small.forms import HAS_A_FORM
 from nimbus.core.transcript import Mode
 
 
 def page(prompt):
-    text = f"{prompt.stable}\n\n===== changing =====\n{prompt.changing}\n\n===== input =====\n{prompt.input}"
-    return text.replace(f"Nimbus {__version__}", "Nimbus VERSION")
+    earlier = "".join(f"===== {message.role} =====\n{message.text}\n" for message in prompt.earlier)
+    return f"{prompt.stable}\n\n===== changing =====\n{prompt.changing}\n\n{earlier}===== input =====\n{prompt.input}"
 
 
 PINNED = {
@@ -24,6 +24,9 @@ PINNED = {
     "prompt_loop_on.txt": lambda: page(composed()),
     "prompt_loop_off.txt": lambda: page(composed(mode=Mode.SCHEMA)),
     "prompt_compact.txt": lambda: page(composed(host=SMALL, mode=Mode.INLINE)),
+    "prompt_small.txt": lambda: page(
+        composed(host=SMALL, mode=Mode.SMALL, unlisted=tuple(sorted(HAS_A_FORM)))
+    ),
 }
 
 
@@ -36,7 +39,7 @@ def test_what_models_are_sent_changes_only_on_purpose(name):
 
 
 @pytest.mark.parametrize(
-    ("schema", "prompt"), [(TURN_SCHEMA, composed()), (COMPACT_SCHEMA, composed(host=SMALL))]
+    ("schema", "prompt"), [(TURN_SCHEMA, composed(mode=Mode.SCHEMA)), (COMPACT_SCHEMA, composed(host=SMALL))]
 )
 def test_a_schema_is_strict_starts_with_reply_and_lists_the_fields_of_its_prompt(schema, prompt):
     check_strict(schema)

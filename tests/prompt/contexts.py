@@ -4,13 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from nimbus.core.deeds import Deed
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.inbound import Inbound
 from nimbus.core.people import OWNER
 from nimbus.core.transcript import Mode, ToolSpec
 from nimbus.core.turn import Scratchpad
 from nimbus.prompt.compose import compose
-from nimbus.prompt.context import Context, Line, Named, Recalled
+from nimbus.prompt.context import Context, Line, Named, Recalled, Server
 from nimbus.prompt.markers import Marker
 
 NOW = datetime(2027, 3, 1, 14, 30, tzinfo=ZoneInfo("Europe/Paris"))
@@ -20,20 +21,32 @@ TOOLS = (
     ToolSpec("files.read", "Read a file.", {"properties": {"name": {}, "offset": {}}, "required": ["name"]}),
     ToolSpec("skill.get", "Read a skill.", {"properties": {"id": {}}, "required": ["id"]}),
     ToolSpec("loop.list", "List the routines.", {}, essential=False),
+    ToolSpec("house.dim", "Dim a lamp.", {"type": "object", "properties": {"room": {"type": "string"}}}),
 )
-BARE = Context(Inbound(OWNER, "main", "hi"), NOW, tools=TOOLS, providers=("openai",), spawn_room=6)
+READ = Deed("files.read", {"project": "trips", "name": "lyon.md"}, answer="OUTSIDE WORDS", outside=True)
+BARE = Context(
+    Inbound(OWNER, "main", "hi"), NOW, tools=TOOLS, providers=("openai",), spawn_room=6, max_rounds=12
+)
 FULL = replace(
     BARE,
     inbound=Inbound(OWNER, "main", "Which train should I take?"),
-    capabilities=("Files are kept as project/name.",),
+    servers=(Server("house", "ready", 2),),
+    folders=("vault",),
+    unlisted=("memory.write", "memory.episodic"),
     skills=(Named("travel", "Plan a trip."),),
     sessions=("j1 hotels (running): find a hotel in Lyon",),
     running=1,
     summary="Sam is planning a weekend in Lyon.",
-    window=(Line("user", "I leave on Friday."), Line("assistant", "I am looking for a hotel.")),
+    window=(
+        Line("user", "I leave on Friday."),
+        Line("assistant", "I am looking for a hotel.", deeds=(READ,)),
+    ),
     running_memory="The budget is 300 euros.",
     scratchpad=Scratchpad("Planning Lyon", ("hotel", "train"), (), ("Learn French",)),
-    recalled=(Recalled("Sam likes window seats.", 82, "2027-01-04"), Recalled("Sam lives in Paris.", 61)),
+    recalled=(
+        Recalled("Sam likes window seats.", 82, "2027-01-04", id=7),
+        Recalled("Sam lives in Paris.", 61, id=3),
+    ),
     memory_results=("Sam has a railcard.",),
     notes=("Device action 1 was refused: mode must be one of solid, pulse",),
     models=(Named("openai", "gpt-6.2-sol, gpt-6-luna"),),

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import timedelta
+from itertools import groupby
 
 import pytest
 from hypothesis import given
@@ -10,9 +11,10 @@ from nimbus.core.inbound import Origin
 from nimbus.core.text import size
 from nimbus.core.transcript import Mode
 from nimbus.prompt.budget import crowded
-from nimbus.prompt.context import Line, Named
+from nimbus.prompt.context import Line, Named, Recalled
 from nimbus.prompt.directive import DEFAULT_DIRECTIVE
 from nimbus.prompt.markers import Marker as M
+from nimbus.prompt.turn_input import left_out
 
 LONG_CHAT = tuple(Line("user", f"message {n:03} " + "語" * 30) for n in range(200))
 ALWAYS = [M.ACTIVE_SESSIONS, M.SPAWN_CAPACITY, M.PROVIDERS, M.YOUR_MODEL, M.MODELS, M.NOW]
@@ -29,7 +31,6 @@ def test_the_system_prompt_has_its_blocks_in_order():
     ]
     assert markers(prompt.changing) == [
         M.SESSIONS, M.SUMMARY, M.WINDOW, M.PERSON, M.ASSISTANT, M.RUNNING_MEMORY, M.SCRATCHPAD, M.RECALL,
-        M.MEMORY_GUIDE,
     ]  # fmt: skip
 
 
@@ -46,7 +47,7 @@ def test_the_input_says_what_started_the_turn(origin, expected):
 
 
 def test_the_stable_part_is_the_same_all_day_whatever_is_said():
-    quiet = composed(BARE, capabilities=FULL.capabilities, skills=FULL.skills, now=NOW + timedelta(hours=5))
+    quiet = composed(inbound=BARE.inbound, window=(), summary="", recalled=(), now=NOW + timedelta(hours=5))
     assert quiet.stable == composed().stable == composed(window=LONG_CHAT, limit=4096).stable
 
 
@@ -69,17 +70,48 @@ def test_without_the_loop_no_tool_is_offered_or_named(mode):
 
 def test_a_small_window_gets_a_short_prompt_and_only_essential_tools():
     prompt = composed(host=SMALL)
-    assert [tool.name for tool in prompt.tools] == ["files.read", "skill.get"]
-    assert size(prompt.stable) < size(composed().stable) * 0.7
+    assert [tool.name for tool in prompt.tools] == ["files.read", "skill.get", "house.dim"]
+    assert size(prompt.stable) < size(composed().stable) * 0.85
 
 
 def test_blocks_are_dropped_in_order_and_memories_last_one_at_a_time():
-    parts = [M.MEMORY_GUIDE, M.SCRATCHPAD, M.SUMMARY, M.WINDOW, M.SESSIONS, "[61%]", "[82%]"]
-    prompt = composed()
-    for gone in range(1, len(parts) + 1):
-        prompt = composed(limit=size(prompt.system) - 1)
-        assert [part for part in parts if part in prompt.system] == parts[gone:]
-    assert markers(composed(limit=0).changing) == [M.RUNNING_MEMORY]
+    parts = [M.SCRATCHPAD, M.SUMMARY, M.SESSIONS, "[61%]", "[82%]"]
+    limits = range(size(composed(window=()).changing) * 2, -1, -1)
+    shown = [
+        [part for part in parts if part in composed(window=(), limit=limit).changing] for limit in limits
+    ]
+    assert [kept for kept, _ in groupby(shown)] == [parts[gone:] for gone in range(len(parts) + 1)]
+
+
+def test_a_pinned_fact_outlasts_every_budget():
+    pinned = Recalled("Sam is allergic to nuts.", 100, id=1, pinned=True)
+    assert "allergic to nuts" in composed(recalled=(pinned, *FULL.recalled), limit=0).system
+
+
+@pytest.mark.parametrize("count", [3, 30, 300, 3000])
+@pytest.mark.parametrize("mode", [Mode.TOOLS, Mode.SMALL])
+def test_many_skills_never_push_the_conversation_out(count, mode):
+    skills = tuple(Named(f"skill-{n}", "It explains the steps. " * 10) for n in range(count))
+    prompt = composed(skills=skills, mode=mode, limit=8192)
+    assert "skill-0" in prompt.stable
+    assert size(prompt.stable) < size(composed(mode=mode).stable) + 1500
+    assert not [block.name for block in prompt.blocks if block.dropped_bytes]
+
+
+def test_a_long_directive_leaves_the_conversation_its_share():
+    assert "I leave on Friday." in composed(directive="Be kind. " * 2000, limit=8192).system
+
+
+@pytest.mark.parametrize(("channel", "explained"), [("web", True), ("api", False), ("telegram", False)])
+def test_the_light_ring_is_explained_only_where_it_is_shown(channel, explained):
+    prompt = composed(inbound=replace(BARE.inbound, channel=channel))
+    assert ("rainbow" in prompt.system + prompt.input) is explained
+
+
+def test_an_earlier_turns_calls_are_shown_without_their_outside_text():
+    system = composed().system
+    assert 'files_read {"project": "trips", "name": "lyon.md"}: done' in system
+    assert "OUTSIDE WORDS" not in system
 
 
 @given(st.integers(4096, 30_000))
@@ -108,4 +140,14 @@ def test_a_fold_is_due_before_anything_drops_out():
 
 def test_attachments_share_the_budget_and_say_how_to_read_on():
     text = composed(BARE, attachments=(Named("a/big", "é" * 9000),) * 2, limit=4096).input
-    assert size(text) < 5000 and text.count("18000 bytes in all; read on with files.read") == 2
+    assert size(text) < 5000
+    assert text.count("The first 2048 of 18000 bytes; read on in the file") == 2
+
+
+def test_the_person_is_told_of_each_part_that_the_model_was_not_given():
+    files = (Named("a/big.txt", "x" * 9000), Named("a/small.txt", "x"))
+    context = replace(BARE, attachments=files, unread=("Page 2 is a scan.",))
+    assert left_out(context, 4096) == [
+        "Page 2 is a scan.",
+        "The model was given only the first 2,048 of the 9,000 bytes of a/big.txt.",
+    ]

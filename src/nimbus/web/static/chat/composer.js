@@ -70,8 +70,12 @@ export function Composer({ chat, draft: [text, setText], running, asked, onSent 
     add(event.clipboardData.files);
   }
 
-  /** Speech is sent at once, unless it adds to something begun. @param {string} words */
-  const onHeard = (words) => (filled ? setText(`${text} ${words}`.trim()) : submit(words, true));
+  /**
+   * Speech is sent at once, unless it adds to something begun or the recording ended by itself.
+   * @param {string} words
+   */
+  const onHeard = (words, send = true) =>
+    filled || !send ? setText(`${text} ${words}`.trim()) : submit(words, true);
   const name = useAssistantName();
 
   return html`<div class=${classes("composer", dropping && "dropping")}>
