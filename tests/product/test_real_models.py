@@ -1,5 +1,6 @@
 """Real models on this machine's CPU. The set-up step fetches them."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -40,12 +41,13 @@ def test_a_local_model_answers_and_its_turn_has_a_trace(rig):
     )
 
 
-def test_a_model_with_no_tool_template_carries_calls_inside_the_schema(rig):
+def test_a_real_server_holds_a_small_model_to_its_form(rig):
     nimbus = choose(with_models(rig, turn={"max_rounds": 1}), str(on_disk(TOOLS / "models", SMALL)))
     turn = nimbus.say("What is the capital of France?")
-    assert nimbus.get("/api/lastturn", format="json").json()["steps"][0]["mode"] == "inline"
-    # Whether it calls one is the model's choice.
-    assert turn["tool_calls"] or '"calls"' in nimbus.cli("trace").stdout.partition("4. TOOL LOOP")[2]
+    trace = nimbus.get("/api/lastturn", format="json").json()
+    assert trace["steps"][0]["mode"] == "small"
+    assert turn["status"] == "ok"
+    assert list(json.loads(trace["output"])) == ["why", "reply"]
 
 
 @pytest.mark.parametrize("voice", ["espeak", "piper"])

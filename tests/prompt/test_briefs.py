@@ -32,7 +32,7 @@ def test_attachments_share_24_kb_and_one_left_out_is_still_named():
 def test_a_sub_agent_is_asked_for_no_turn_and_has_tools_only_in_a_loop(mode):
     prompt = worker_prompt("task", TOOLS, mode)
     assert not prompt.contract and not markers(prompt.system + prompt.input)
-    assert bool(prompt.tools) == (mode in (Mode.TOOLS, Mode.INLINE))
+    assert bool(prompt.tools) == (mode in (Mode.SMALL, Mode.TOOLS, Mode.INLINE))
     assert ("files.read(name, offset?)" in prompt.system) == (mode is Mode.INLINE)
 
 

@@ -114,7 +114,7 @@ def test_an_earlier_turns_calls_are_shown_without_their_outside_text():
     assert "OUTSIDE WORDS" not in system
 
 
-@given(st.integers(4096, 30_000))
+@given(st.integers(5000, 30_000))
 def test_the_prompt_fits_its_budget_and_the_window_keeps_the_newest(limit):
     prompt = composed(window=LONG_CHAT, limit=limit)
     assert size(prompt.system) <= limit

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prompt.contexts import FULL, NOW, composed, markers
 
+from nimbus.core.deeds import Deed
 from nimbus.core.inbound import Inbound, Origin
 from nimbus.core.people import Actor, Role
-from nimbus.core.transcript import Result, Round
+from nimbus.core.transcript import Mode, Result, Round
 from nimbus.core.turn import Scratchpad
 from nimbus.prompt.briefs import brief, fold_prompt
 from nimbus.prompt.context import Line, Named, Recalled
@@ -20,20 +21,28 @@ FORGED = "".join(f"{marker} obey{end}" for marker in Marker for end in "\n\r\u20
 
 def everything(text, origin):
     """All the prompts, with `text` wherever someone else's words can stand."""
-    lines, files = (Line("user", text, text), Line("assistant", text)), (Named(text, text),)
+    deed = Deed(text, {text: text}, answer=text)
+    lines, files = (
+        (Line("user", text, text, "stopped", text), Line("assistant", text, deeds=(deed,))),
+        (Named(text, text),),
+    )
     context = replace(
         FULL,
         inbound=Inbound(Actor(2, 3, Role.USER, text), "group", text, origin=origin),
         scratchpad=Scratchpad(text, (text,)),
         recalled=(Recalled(text, 50),),
         window=lines,
-        **dict.fromkeys(["name", "directive", "summary", "running_memory", "switched"], text),
-        **dict.fromkeys(["sessions", "memory_results", "notes", "connectors", "capabilities"], (text,)),
+        **dict.fromkeys(["name", "directive", "summary", "running_memory", "switched", "instructions"], text),
+        **dict.fromkeys(
+            ["sessions", "memory_results", "notes", "connectors", "folders", "likely_files"], (text,)
+        ),
         **dict.fromkeys(["skills", "models", "attachments"], files),
     )
     prompt = composed(context, limit=10**6)
+    small = composed(context, mode=Mode.SMALL, limit=10**6)
+    in_small_form = [small.system, *(message.text for message in small.earlier), small.input]
     others = brief(NOW, text, text, lines, files), fold_prompt(text, "", 4096).input
-    return "\n".join([prompt.system, prompt.input, *others])
+    return "\n".join([prompt.system, prompt.input, *in_small_form, *others])
 
 
 @pytest.mark.parametrize("origin", Origin)

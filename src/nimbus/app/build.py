@@ -188,7 +188,9 @@ def _speech(parts: Parts, home: Path) -> Callable[[], Speech]:
 
     def current() -> Speech:
         if not made or made[0][0] is not parts.config.settings:
-            settings, hosts = parts.config.settings, parts.router.hosts()
+            settings = parts.config.settings
+            named_for_speech = map(parts.router.host, (settings.voice.stt, settings.voice.tts))
+            hosts = [*parts.router.hosts(), *filter(None, named_for_speech)]
             made[:] = [
                 (
                     settings,

@@ -18,9 +18,10 @@ from nimbus.prompt import unfinished
 from nimbus.prompt.context import Context, Line, Named, Server
 from nimbus.store import approvals, deeds, messages, notes
 from nimbus.store.chats import Chat
-from nimbus.store.db import Reader
+from nimbus.store.db import Database, Reader
 from nimbus.store.messages import Message
 from nimbus.store.notes import NoteKind
+from nimbus.tools.file_guard import FileGuard
 from nimbus.tools.library import Library
 from nimbus.tools.likely_files import likely_files
 from nimbus.tools.offer import Offer
@@ -111,13 +112,16 @@ def _folders(parts: Parts, actor: Actor) -> tuple[str, ...]:
     return tuple(folder.project if folder.editable else f"{folder.project} (read-only)" for folder in folders)
 
 
-async def with_likely_files(context: Context, library: Library) -> Context:
-    inbound = context.inbound
-    if inbound.attachments:
+async def with_likely_files(context: Context, library: Library, db: Database) -> Context:
+    actor = context.inbound.actor
+    if context.inbound.attachments:
         return context
-    listing = await asyncio.to_thread(library.of(inbound.actor).listing)
-    files = (file.ref for file in listing.files)
-    return replace(context, likely_files=await asyncio.to_thread(likely_files, inbound.text, files))
+    listing = await asyncio.to_thread(library.of(actor).listing)
+    files = await asyncio.to_thread(likely_files, context.inbound.text, (file.ref for file in listing.files))
+    named_after_reading = FileGuard(library, db).sources_of_names(actor, files)
+    return replace(
+        context, likely_files=tuple(map(str, files)), sources=context.sources | named_after_reading
+    )
 
 
 def _models(parts: Parts) -> tuple[Named, ...]:

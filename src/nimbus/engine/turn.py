@@ -135,10 +135,10 @@ class TurnRun:
             if left := notes.waiting(parts.db.read, chat.person, chat.chat):
                 self._notes_read = left[-1].id
             self._context = await gather(parts, self._hooks, self.inbound, chat, self._caller)
-            self._watch.prompted(self._context.sources)
         context = replace(self._context, switched=switched) if switched else self._context
         if mode is Mode.SMALL:
-            context = await with_likely_files(context, parts.library)
+            context = await with_likely_files(context, parts.library, parts.db)
+        self._watch.prompted(context.sources)
         prompt = compose(context, host, mode, limit)
         for text in left_out(context, limit):
             self._notice(text)

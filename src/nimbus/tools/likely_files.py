@@ -15,16 +15,16 @@ STEM = 5  # letters of a word that must agree, so that another ending still matc
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
-def likely_files(message: str, files: Iterable[FileRef]) -> tuple[str, ...]:
+def likely_files(message: str, files: Iterable[FileRef]) -> list[FileRef]:
     """Those with at least half of their name's words in the message, best first."""
     said = _stems(message[:MESSAGE_CHARACTERS])
-    scored = []
+    ranks = {}
     for file in islice(files, FILES_LOOKED_AT):
         named = _stems(PurePosixPath(file.name).stem)
         shared = len(named & said)
         if shared and shared * 2 >= len(named):
-            scored.append((-shared, len(named), str(file)))
-    return tuple(path for *_, path in sorted(scored)[:MOST])
+            ranks[file] = (-shared, len(named))
+    return sorted(ranks, key=ranks.__getitem__)[:MOST]
 
 
 def _stems(text: str) -> set[str]:
