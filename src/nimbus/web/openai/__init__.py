@@ -1,0 +1,1 @@
+"""The OpenAI formats, as this server speaks them to its clients."""
