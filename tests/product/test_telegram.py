@@ -2,12 +2,14 @@
 
 import io
 import json
+import threading
 import time
 
 import pytest
 from kit import Call, Finish, Say, Slow, wait_for
 from kit.bot_api import too_many
 from kit.scripts import brief, echo_results, spawn
+from kit.waiting import Held
 from PIL import Image
 
 OWNER, MEMBER, STRANGER, GROUP = 11, 22, 33, -500
@@ -284,3 +286,117 @@ def test_a_sub_agent_asked_for_on_the_web_reports_there_and_not_on_telegram(rig,
     wait_for(lambda: nimbus.replies("Tides"), "the result")
     bot.say(OWNER, "/help")
     assert sees(bot, OWNER, "/remind") and "Tides" not in bot.shown(OWNER)
+
+
+def answer_waits(rig, bot, person):
+    """Telegram has refused the person's answer with a 429, and goes on refusing until the event is set."""
+    relent = threading.Event()
+
+    def refuse(method, args):
+        if method == "sendMessage" and not relent.is_set():
+            raise too_many(1)
+
+    rig["openai"].on("Q1", Finish("THE-ANSWER"))
+    bot.before = refuse
+    bot.say(person, "Q1")
+    wait_for(lambda: bot.called("sendMessage"), "a refused send")
+    return relent
+
+
+@pytest.mark.parametrize("change", [{"guests": [7]}, {"token": "4242:AAH-another-token"}])
+def test_a_settings_change_loses_no_waiting_answer(rig, bot, change):
+    nimbus = start(rig)
+    relent = answer_waits(rig, bot, OWNER)
+    bot.token = change.get("token", bot.token)
+    nimbus.http.post("/api/orch", json={"telegram": change}).raise_for_status()
+    relent.set()
+    sees(bot, OWNER, "THE-ANSWER")
+
+
+@pytest.mark.parametrize(
+    ("person", "method", "path", "body"),
+    [
+        (OWNER, "DELETE", f"/api/chats/telegram:{OWNER}", None),
+        (MEMBER, "DELETE", "/api/people/2", None),
+        (MEMBER, "DELETE", f"/api/people/2/identities/telegram:{MEMBER}", None),
+        (MEMBER, "PATCH", "/api/people/2", {"role": "unknown"}),
+        (MEMBER, "POST", "/api/orch", {"telegram": {"users": []}}),
+    ],
+)
+def test_a_waiting_answer_is_withdrawn_with_its_chat_or_account(rig, bot, person, method, path, body):
+    nimbus = start(rig)
+    relent = answer_waits(rig, bot, person)
+    nimbus.http.request(method, path, json=body).raise_for_status()
+    relent.set()
+    time.sleep(2)  # past the pause that Telegram asked for
+    assert "THE-ANSWER" not in bot.shown(person)
+
+
+def test_an_account_that_is_unpaired_during_a_turn_gets_nothing_and_stays_unpaired(rig, bot):
+    rig["openai"].on("Q1", held := Held(Finish("THE-ANSWER")))
+    nimbus = start(rig)
+    bot.say(OWNER, "Q1")
+    held.until_asked()
+    nimbus.http.delete(f"/api/people/1/identities/telegram:{OWNER}").raise_for_status()
+    held.release()
+    wait_for(lambda: nimbus.replies("THE-ANSWER", f"telegram:{OWNER}"), "the answer")
+    nimbus.restart()
+    bot.say(OWNER, "Q2")
+    sees(bot, OWNER, "private")
+    assert "THE-ANSWER" not in bot.shown(OWNER)
+
+
+def test_a_code_that_a_lowered_admin_made_for_someone_else_is_void(rig, bot):
+    nimbus = start(rig)
+    wait_for(lambda: "telegram:22" in nimbus.get("/api/people").text, "the lists")
+    admin = nimbus.http.post("/api/people", json={"name": "Kim", "role": "admin"}).json()
+    as_admin = {"authorization": f"Bearer {admin['token']}"}
+    code = nimbus.http.post("/api/people/2/pairing", headers=as_admin).json()["code"]
+    nimbus.http.patch(f"/api/people/{admin['id']}", json={"role": "user"}).raise_for_status()
+    bot.say(STRANGER, code)
+    sees(bot, STRANGER, "private")
+
+
+def test_stop_does_not_wait_behind_a_download(rig, bot):
+    start(rig)
+    download = Held(None)
+    bot.before = lambda method, args: method == "download" and download(args)
+    bot.say(OWNER, caption="Q1", document=bot.file("a.txt", b"words", file_name="a.txt"))
+    download.until_asked()
+    bot.say(OWNER, "/stop")
+    sees(bot, OWNER, "Stopped before")
+    download.release()
+    assert not rig["openai"].turns()
+
+
+def test_in_a_group_plain_commands_work_and_roles_count(rig, bot):
+    rig.start("openai", telegram=bot.settings(users=[MEMBER], guests=[STRANGER]))
+    bot.say(MEMBER, "/weather", group=GROUP)  # another bot's
+    for command in ("/new", "/model default"):
+        bot.say(STRANGER, command, group=GROUP)
+        sees(bot, GROUP, f"a guest cannot use {command.split()[0]}")
+    bot.say(MEMBER, "/new", group=GROUP)
+    sees(bot, GROUP, "Starting afresh")
+    assert len(bot.to(GROUP)) == 3
+
+
+def test_a_rich_message_is_read_with_its_files_and_an_unknown_kind_is_answered(rig, bot):
+    start(rig)
+    blocks = [
+        {"type": "paragraph", "text": "Q1"},
+        {"type": "document", "document": bot.file("a.txt", b"The deposit is 640.", file_name="a.txt")},
+    ]
+    bot.say(OWNER, rich_message={"blocks": blocks})
+    sees(bot, OWNER, "ok")
+    assert "The deposit is 640." in rig["openai"].turns("Q1")[0].text
+    bot.say(OWNER, story={"id": 1})
+    sees(bot, OWNER, "cannot read this kind")
+
+
+def test_what_a_turn_did_is_shown_beside_the_reply_and_is_not_part_of_it(rig, bot):
+    save = Call(("artifact.save", {"project": "p", "name": "__init__.py", "text": "x"}))
+    rig["openai"].on("Q1", save, Finish("Done."))
+    nimbus = start(rig)
+    bot.say(OWNER, "Q1")
+    sees(bot, OWNER, "p/__init__.py")
+    assert nimbus.replies(chat=f"telegram:{OWNER}") == ["Done."]

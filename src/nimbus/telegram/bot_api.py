@@ -7,6 +7,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.request import getproxies
 
 import httpx2
 
@@ -35,26 +36,29 @@ class BotApi:
     def __init__(self, url: str, token: str) -> None:
         self.bot = int(token.partition(":")[0])
         self._url, self._token = url, token
-        self._http = httpx2.AsyncClient(timeout=None)  # `_exchange` limits the whole call instead
+        self._http: httpx2.AsyncClient | None = None
+        self._closed = False
         logging.getLogger("httpx2").addFilter(_holds_no_token)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        self._closed = True
+        if self._http:
+            await self._http.aclose()
 
     async def call(self, method: str, *, seconds: float = CALL_SECONDS, **args: Any) -> Any:
-        async with self._exchange(seconds):
-            return self._result(await self._http.post(self._address(method), json=_given(args)))
+        async with self._exchange(seconds) as http:
+            return self._result(await http.post(self._address(method), json=_given(args)))
 
     async def upload(self, method: str, field: str, name: str, data: bytes, **args: Any) -> Any:
         form = {k: v if isinstance(v, str) else json.dumps(v) for k, v in _given(args).items()}
-        async with self._exchange(FILE_SECONDS):
-            answer = await self._http.post(self._address(method), data=form, files={field: (name, data)})
+        async with self._exchange(FILE_SECONDS) as http:
+            answer = await http.post(self._address(method), data=form, files={field: (name, data)})
             return self._result(answer)
 
     async def download(self, file_id: str) -> bytes:
         path = (await self.call("getFile", file_id=file_id)).get("file_path", "")
         address, data = f"{self._url}/file/bot{self._token}/{path}", bytearray()
-        async with self._exchange(FILE_SECONDS), self._http.stream("GET", address) as answer:
+        async with self._exchange(FILE_SECONDS) as http, http.stream("GET", address) as answer:
             if not answer.is_success:
                 raise BotError(f"Telegram answered {answer.status_code}.", answer.status_code)
             async for piece in answer.aiter_bytes():
@@ -67,14 +71,21 @@ class BotApi:
         return f"{self._url}/bot{self._token}/{method}"
 
     @asynccontextmanager
-    async def _exchange(self, seconds: float) -> AsyncIterator[None]:
+    async def _exchange(self, seconds: float) -> AsyncIterator[httpx2.AsyncClient]:
+        """Raises nothing but `BotError`, so that no fault of a connection or a proxy loses a message."""
+        if self._closed:
+            raise BotError("The bot's settings have changed.")
         try:
+            self._http = self._http or httpx2.AsyncClient(timeout=None)  # the whole call is limited instead
             async with asyncio.timeout(seconds):
-                yield
+                yield self._http
+        except BotError:
+            raise
         except TimeoutError:
             raise BotError(f"Telegram did not answer within {seconds:g} s.") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise BotError(f"Telegram could not be reached ({type(error).__name__}).") from None
+        except Exception as error:  # its message may quote the token, or a proxy's password
+            through = " Check the proxy that the environment names." if getproxies() else ""
+            raise BotError(f"Telegram could not be reached ({type(error).__name__}).{through}") from None
 
     def _result(self, answer: httpx2.Response) -> Any:
         try:

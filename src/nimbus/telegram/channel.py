@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from nimbus.core.errors import Unavailable
 from nimbus.core.settings.telegram import TelegramSettings
 from nimbus.core.transcript import Json
+from nimbus.engine.access import Access
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.outbox import Progress
 from nimbus.store.deliveries import Delivery
@@ -40,28 +41,44 @@ class Telegram:
     async def run(self) -> None:
         while True:
             settings = self._config.settings.telegram
-            await (self._connect if settings.token.get_secret_value() else self._until_changed)(settings)
+            if settings.token.get_secret_value():
+                await self._connect(settings)
+            else:
+                await self._until_changed(settings)
 
     async def _connect(self, settings: TelegramSettings) -> None:
-        from nimbus.telegram import bot_api, drafts, poller, roster, sender
+        """Until the bot is another. A change of the lists cuts no message off on its way."""
+        from nimbus.telegram import bot_api, drafts, poller, sender
 
-        self._sender = sender.Sender(
-            self._assistant, api := bot_api.BotApi(settings.api_url, settings.token.get_secret_value())
-        )
-        self._poller = poller.Poller(self._assistant, api)
+        bot = (settings.api_url, settings.token)
+        api = bot_api.BotApi(settings.api_url, settings.token.get_secret_value())
         try:
-            await self._assistant.parts.db.write(lambda tx: roster.follow(tx, settings))
+            await self._follow_lists(settings)
+            self._sender = sender.Sender(self._assistant, api)
+            self._poller = poller.Poller(self._assistant, api)
             async with asyncio.TaskGroup() as group:
                 works = (self._poller.run(), drafts.Drafts(self._assistant.parts, self._sender).run())
                 tasks = [group.create_task(work) for work in works]
-                await self._until_changed(settings)
+                while True:
+                    settings = await self._until_changed(settings)
+                    if (settings.api_url, settings.token) != bot:
+                        break
+                    await self._follow_lists(settings)
                 for task in tasks:
                     task.cancel()
         finally:
             self._poller = self._sender = None
             await api.close()
 
-    async def _until_changed(self, before: TelegramSettings) -> None:
+    async def _follow_lists(self, settings: TelegramSettings) -> None:
+        from nimbus.telegram import roster
+
+        parts = self._assistant.parts
+        for person in await parts.db.write(lambda tx: roster.follow(tx, settings)):
+            await Access(parts.db, parts.bus, self._assistant.inbox).end_work_of(person)
+
+    async def _until_changed(self, before: TelegramSettings) -> TelegramSettings:
         while self._config.settings.telegram == before:
             await self._changed.wait()
             self._changed.clear()
+        return self._config.settings.telegram

@@ -6,6 +6,7 @@ from nimbus.core.errors import Refused
 from nimbus.core.events import Event
 from nimbus.engine.parts import Parts
 from nimbus.store import state, turns
+from nimbus.telegram import roster
 from nimbus.telegram.bot_api import BotError
 from nimbus.telegram.markdown import render
 from nimbus.telegram.roster import CHANNEL
@@ -49,6 +50,8 @@ class Drafts:
     async def _follow(self, person: int, turn: str, place: Place) -> None:
         clock, pace, shown, ticks = self._parts.clock, self._sender.pace, "", 0
         while (text := self._texts.get(turn)) is not None:
+            if not roster.belongs_to(self._parts.db.read, place, person):
+                return
             try:
                 if ticks % TYPING_EVERY == 0:
                     await self._sender.api.call("sendChatAction", **place.args, action="typing")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from nimbus.core.errors import Refused, TooLarge
 from nimbus.core.inbound import FileRef, Inbound
-from nimbus.core.people import OWNER, Actor
+from nimbus.core.people import Actor, Role
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.door import chat_name
 from nimbus.store import arrivals, chats, deliveries, people
@@ -21,10 +21,13 @@ from nimbus.telegram.roster import CHANNEL
 from nimbus.telegram.updates import Media, Message, Move, Place, Press, Sender
 
 MAX_BURST = 30
+MAX_WAITING = 200  # updates that are looked through for a /stop
 DOWNLOAD_TRIES = 3
 STRANGER = (
     "This assistant is private. Its owner has been asked to let you in. If you have a pairing code, send it."
 )
+UNREADABLE = "Nimbus cannot read this kind of message. Send it as text, a file or a voice note."
+CUT_OFF = "Stopped before your last file or voice note had been read."
 log = logging.getLogger(__name__)
 
 Ending = Callable[[Transaction], object]
@@ -38,12 +41,28 @@ class Reception:
         self._assistant, self._parts, self._api, self.me = assistant, assistant.parts, api, me
         self._account, self._group = account, group
         self._busy: set[str] = set()
+        self._fetching: dict[str, asyncio.Future[list[Inbound]]] = {}  # by route
 
     def attend(self) -> None:
         for route in arrivals.routes(self._parts.db.read, self._account):
+            if route in self._fetching and self._stop_is_waiting(route):
+                self._fetching[route].cancel()
             if route not in self._busy:
                 self._busy.add(route)
                 self._group.create_task(self._serve(route))
+
+    def _stop_is_waiting(self, route: str) -> bool:
+        """A /stop does not wait behind a download or a transcription."""
+        read = self._parts.db.read
+        stored = arrivals.waiting(read, self._account, route, MAX_WAITING)
+        first, *later = (updates.parse(raw, self.me) for raw in stored.values())
+        for update in later:
+            if isinstance(update, Message) and update.command == "stop":
+                speaker = roster.known(read, update.sender)
+                own = isinstance(first, Message) and first.sender == update.sender
+                if speaker and (own or speaker.role.at_least(Role.USER)):
+                    return True
+        return False
 
     async def _serve(self, route: str) -> None:
         try:
@@ -87,12 +106,13 @@ class Reception:
             log.exception("Telegram: an update could not be handled")
             if isinstance(first, Message):
                 text = f"Nimbus hit a fault of its own ({type(why).__name__}) and could not read that."
-                return lambda tx: self._tell(tx, OWNER.person, first.place, text)
+                return lambda tx: self._tell_place(tx, first.place, text)
         return lambda tx: None
 
     async def _read(self, messages: list[Message]) -> Ending:
         first, db = messages[0], self._parts.db
-        if not any(message.addressed for message in messages):
+        is_ours = first.command in self._assistant.commands.known  # in a group, others may be another bot's
+        if not is_ours and not any(message.addressed for message in messages):
             return lambda tx: None
         speaker = roster.known(db.read, first.sender)
         pairs = first.text.split()[:1] == ["/start"] or self._assistant.door.whose_code(db.read, first.text)
@@ -103,13 +123,17 @@ class Reception:
         inbound = Inbound(
             actor, chat_name(CHANNEL, route), "", CHANNEL, key, route=route, join=not first.is_command
         )
-        problems: list[str] = []
-        for part in await asyncio.gather(
-            *(self._content(inbound, message, problems) for message in messages)
-        ):
+        problems = [UNREADABLE] if any(message.is_unreadable for message in messages) else []
+        parts = await self._contents(inbound, messages, problems)
+        if parts is None:
+            return lambda tx: self._tell_place(tx, first.place, CUT_OFF)
+        for part in parts:
             inbound = inbound.followed_by(part)
 
         def admit(tx: Transaction) -> None:
+            still = roster.known(tx, first.sender)
+            if still is None or still.person != speaker.person:
+                return  # they were unpaired or removed while their files were fetched
             try:
                 if inbound.text or inbound.attachments:
                     self._assistant.inbox.admit(tx, inbound)
@@ -120,25 +144,49 @@ class Reception:
 
         return admit
 
+    async def _contents(
+        self, blank: Inbound, messages: list[Message], problems: list[str]
+    ) -> list[Inbound] | None:
+        """None if a /stop came before their files had been fetched."""
+        fetching = asyncio.gather(*(self._content(blank, message, problems) for message in messages))
+        if not any(message.media for message in messages):
+            return await fetching
+        if self._stop_is_waiting(blank.route):
+            fetching.cancel()
+        self._fetching[blank.route] = fetching
+        try:
+            return await fetching
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) is None or task.cancelling():
+                raise
+            return None
+        finally:
+            del self._fetching[blank.route]
+
     async def _content(self, blank: Inbound, message: Message, problems: list[str]) -> Inbound:
         text = message.text
-        if message.forwarded_from:
-            text = f"(forwarded from {message.forwarded_from})\n{text}"
-        if message.quoted and not message.is_command:
-            text = f"(in reply to: {message.quoted})\n{text}"
+        if text or message.media:
+            if message.forwarded_from:
+                text = f"(forwarded from {message.forwarded_from})\n{text}"
+            if message.quoted and not message.is_command:
+                text = f"(in reply to: {message.quoted})\n{text}"
         part = replace(blank, text=text, outside=text != message.text)
-        if not (media := message.media):
-            return part
-        try:
-            data = await self._download(media)
-            if not media.is_speech:
-                return replace(part, attachments=(await self._keep(blank.actor, media, data),))
-            if not (heard := await self._assistant.speech().transcribe(data, media.name, blank.actor)):
-                raise Refused("No words were heard in it.")
-            return replace(part, text=f"{text}\n{heard}".strip(), spoken=True)
-        except (Refused, OSError) as why:
-            problems.append(f"{'The voice note' if media.is_speech else media.name} could not be read. {why}")
-            return part
+        for media in message.media:
+            try:
+                part = await self._with_media(part, media)
+            except (Refused, OSError) as why:
+                problems.append(
+                    f"{'The voice note' if media.is_speech else media.name} could not be read. {why}"
+                )
+        return part
+
+    async def _with_media(self, part: Inbound, media: Media) -> Inbound:
+        data = await self._download(media)
+        if not media.is_speech:
+            return replace(part, attachments=(*part.attachments, await self._keep(part.actor, media, data)))
+        if not (heard := await self._assistant.speech().transcribe(data, media.name, part.actor)):
+            raise Refused("No words were heard in it.")
+        return replace(part, text=f"{part.text}\n{heard}".strip(), spoken=True)
 
     async def _download(self, media: Media) -> bytes:
         if media.size > MAX_DOWNLOAD:
@@ -191,6 +239,10 @@ class Reception:
         if group := people.by_identity(tx, roster.identity(place.chat)):
             people.link(tx, group.person, roster.identity(to))
             chats.update(tx, group.person, chat_name(CHANNEL, str(place)), route=str(to))
+
+    def _tell_place(self, tx: Transaction, place: Place, text: str) -> None:
+        if holder := people.by_identity(tx, roster.identity(place.chat)):
+            self._tell(tx, holder.person, place, text)
 
     def _tell(self, tx: Transaction, person: int, place: Place, text: str) -> None:
         deliveries.add(

@@ -7,7 +7,7 @@ from nimbus.core.settings.telegram import TelegramSettings
 from nimbus.engine.door import chat_name
 from nimbus.store import people, state
 from nimbus.store.db import Reader, Transaction
-from nimbus.telegram.updates import Message, Sender
+from nimbus.telegram.updates import Message, Place, Sender
 
 CHANNEL = "telegram"
 _UNNAMED = "Telegram "
@@ -20,6 +20,12 @@ def identity(id: int) -> str:
 def known(db: Reader, sender: Sender) -> Actor | None:
     actor = people.by_identity(db, identity(sender.id))
     return actor if actor and actor.role is not Role.UNKNOWN else None
+
+
+def belongs_to(db: Reader, place: Place, person: int) -> bool:
+    """Whether what is theirs may still be sent there."""
+    holder = people.by_identity(db, identity(place.chat))
+    return holder is not None and holder.person == person
 
 
 def actor_for(tx: Transaction, speaker: Actor, message: Message) -> Actor:
@@ -36,19 +42,24 @@ def actor_for(tx: Transaction, speaker: Actor, message: Message) -> Actor:
     return replace(speaker, person=person, name=message.sender.name)
 
 
-def follow(tx: Transaction, settings: TelegramSettings) -> None:
-    """Applies what has changed in the file's lists. Someone taken off them loses access."""
+def follow(tx: Transaction, settings: TelegramSettings) -> list[int]:
+    """Applies what has changed in the file's lists. Returns those who were taken off them, and so lose access."""
     lists = {Role.GUEST: settings.guests, Role.USER: settings.users, Role.ADMIN: settings.admins}
     wanted = {identity(id): role for role, ids in lists.items() for id in ids}
     before = state.get(tx, OWNER.person, "telegram lists", {})
+    shut_out = []
     for name in before.keys() | wanted.keys():
         role, actor = wanted.get(name, Role.UNKNOWN), people.by_identity(tx, name)
-        if role == before.get(name) and actor:
+        # So a listed account that was unpaired or removed in the app does not come back at the next start.
+        if role == before.get(name) or (role is Role.UNKNOWN and not actor):
             continue
         if role is Role.ADMIN:
             people.link(tx, OWNER.person, name)
         elif actor and actor.person != OWNER.person:
             people.update(tx, actor.person, role=role)
+            if role is Role.UNKNOWN:
+                shut_out.append(actor.person)
         else:
             people.link(tx, people.add(tx, _UNNAMED + name.partition(":")[2], role), name)
     state.put(tx, OWNER.person, "telegram lists", wanted)
+    return shut_out

@@ -1,7 +1,6 @@
 """Sends deliveries within Telegram's limits."""
 
 import asyncio
-import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -9,13 +8,15 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
+from nimbus.core import requests
 from nimbus.core.errors import NotFound, Refused, TooLarge
-from nimbus.core.text import shorten
 from nimbus.core.transcript import Json
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.outbox import Progress
-from nimbus.store import approvals, deliveries, people, state
+from nimbus.providers.speech import Audio
+from nimbus.store import deliveries, people, state
 from nimbus.store.deliveries import Delivery
+from nimbus.telegram import roster
 from nimbus.telegram.bot_api import MAX_UPLOAD, BotApi, BotError
 from nimbus.telegram.markdown import Styled, render
 from nimbus.telegram.pace import Pace
@@ -34,6 +35,7 @@ class Sender:
     def __init__(self, assistant: Assistant, api: BotApi) -> None:
         self._assistant, self._parts, self.api, self.pace = assistant, assistant.parts, api, Pace()
         self._locks: WeakValueDictionary[Place, asyncio.Lock] = WeakValueDictionary()
+        self._unsent_voices: dict[Place, tuple[int, Audio]] = {}  # with the delivery's id
 
     def lock(self, place: Place) -> asyncio.Lock:
         """Held while a draft is shown or replaced, so that the two cannot cross."""
@@ -41,13 +43,16 @@ class Sender:
 
     async def deliver(self, delivery: Delivery, progress: Progress) -> None:
         place, payload = Place.parse(delivery.route), delivery.payload
+        if not roster.belongs_to(self._parts.db.read, place, delivery.person):
+            raise Refused("That Telegram account is no longer paired with this person.")
         try:
             match delivery.kind:
                 case "text":
                     async with self.lock(place):
                         await self._text(place, delivery, render(payload["text"]), progress)
                 case "approval":
-                    await self._text(place, delivery, _question(payload), progress, _buttons(payload))
+                    question = Styled(requests.text_of(payload))
+                    await self._text(place, delivery, question, progress, _buttons(payload))
                 case "voice":
                     await self._voice(place, delivery)
                 case "file":
@@ -107,20 +112,23 @@ class Sender:
             return False  # the person has deleted it
 
     async def _voice(self, place: Place, delivery: Delivery) -> None:
-        speech, speaker = (
-            self._assistant.speech(),
-            people.actor(self._parts.db.read, delivery.payload["speaker"]),
-        )
-        try:
-            if not speaker:
-                raise NotFound("The person who asked has been removed.")
-            audio = await speech.speak(delivery.payload["text"], speaker)
-        except Refused as why:  # never retried: the texts behind it must not wait for a voice
-            raise Refused(str(why)) from None
+        """Speech can be billed, so it is kept for as long as Telegram has not taken it."""
+        if self._unsent_voices.get(place, (0,))[0] != delivery.id:
+            self._unsent_voices[place] = (delivery.id, await self._speak(delivery))
+        _, audio = self._unsent_voices[place]
         method, field = ("sendVoice", "voice") if audio.suffix == ".ogg" else ("sendDocument", "document")
         await self._paced(
             place, lambda: self.api.upload(method, field, f"reply{audio.suffix}", audio.data, **place.args)
         )
+        del self._unsent_voices[place]
+
+    async def _speak(self, delivery: Delivery) -> Audio:
+        if not (speaker := people.actor(self._parts.db.read, delivery.payload["speaker"])):
+            raise NotFound("The person who asked has been removed.")
+        try:
+            return await self._assistant.speech().speak(delivery.payload["text"], speaker)
+        except Refused as why:  # never retried: the texts behind it must not wait for a voice
+            raise Refused(str(why)) from None
 
     async def _file(self, place: Place, path: Path) -> None:
         if not path.is_file():
@@ -145,14 +153,9 @@ class Sender:
                 self.pace.hold(place, clock.monotonic() + max(why.retry_after, 1))
 
 
-def _question(approval: Json) -> Styled:
-    arguments = json.dumps(approval["arguments"], indent=1, ensure_ascii=False)
-    return Styled(f"Allow {approval['tool']}?\n{approval['why']}\n\n{shorten(arguments, 20_000)}")
-
-
 def _buttons(approval: Json) -> Json:
     choices = {"yes": "Allow", "always": "Always", "no": "Refuse"}
-    offered = [choice for choice in choices if choice != "always" or approval["kind"] == approvals.CALL]
+    offered = [choice for choice in choices if choice != "always" or approval.get("always")]
     return {
         "inline_keyboard": [[{"text": choices[c], "callback_data": f"{c}:{approval['id']}"} for c in offered]]
     }

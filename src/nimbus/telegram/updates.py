@@ -6,14 +6,28 @@ from dataclasses import dataclass
 from typing import Any
 
 from nimbus.core.text import one_line, shorten
+from nimbus.telegram import rich
 from nimbus.telegram.split import MAX_UNITS, units
 
 Json = dict[str, Any]
 
 BURST_SECONDS = 0.25  # a forward follows its comment at once
 SERIES_SECONDS = 1.5  # the next photo of an album, or the next part of a long paste
-_SPEECH = {"voice": "voice.ogg", "video_note": "voice.mp4"}  # Telegram's own `.oga` is often refused
-_FILES = {"photo": "photo.jpg", "document": "document", "audio": "audio.mp3", "video": "video.mp4"}
+_SPEECH = {
+    "voice": "voice.ogg",
+    "voice_note": "voice.ogg",
+    "video_note": "voice.mp4",
+}  # Telegram's own `.oga` is often refused
+_FILES = {
+    "photo": "photo.jpg",
+    "document": "document",
+    "audio": "audio.mp3",
+    "video": "video.mp4",
+    "animation": "animation.mp4",
+}
+_NOTICES = re.compile(  # Telegram's own, about the chat: nobody waits for an answer
+    r"pinned_message|new_chat_|forum_topic_|message_auto_delete|chat_background|write_access|checklist_tasks"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,14 +76,24 @@ class Message:
     text: str
     title: str = ""  # the group's
     addressed: bool = True  # always in private; in a group, by mention, command or reply
-    media: Media | None = None
+    media: tuple[Media, ...] = ()
     album: str = ""
     forwarded_from: str = ""
     quoted: str = ""  # what it replies to
 
     @property
+    def command(self) -> str:
+        """Its name, if the message is one."""
+        found = re.match(r"/([A-Za-z]+)(\s|$)", self.text)
+        return found[1].lower() if found and not (self.forwarded_from or self.media) else ""
+
+    @property
     def is_command(self) -> bool:
-        return bool(re.match(r"/[A-Za-z]+(\s|$)", self.text)) and not (self.forwarded_from or self.media)
+        return bool(self.command)
+
+    @property
+    def is_unreadable(self) -> bool:
+        return not (self.text or self.media)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,9 +152,12 @@ def burst(waiting: Sequence[Update | None]) -> list[Message]:
 
 
 def _message(raw: Json, bot: Sender) -> Message | None:
-    place, media = _place(raw), _media(raw)
-    text = _with_addresses(raw) or _described(raw)
-    if not text and not media:
+    place = _place(raw)
+    try:
+        text, media = _with_addresses(raw) or _described(raw), _media(raw)
+    except (LookupError, TypeError, AttributeError, RecursionError):
+        text, media = "", ()  # a form that Telegram has changed: the sender is told
+    if not text and not media and (place.is_group or any(map(_NOTICES.match, raw))):
         return None
     replied = raw.get("reply_to_message", {})
     if "forum_topic_created" in replied:
@@ -173,7 +200,12 @@ def _author(origin: Json) -> str:
     return one_line(chat.get("title") or origin.get("sender_user_name") or "someone")
 
 
-def _media(raw: Json) -> Media | None:
+def _media(raw: Json) -> tuple[Media, ...]:
+    blocks = rich.every_block(raw.get("rich_message", {}).get("blocks", []))
+    return tuple(media for holder in (raw, *blocks) if (media := _file_in(holder)))
+
+
+def _file_in(raw: Json) -> Media | None:
     for kind, name in (_SPEECH | _FILES).items():
         if found := raw.get(kind):
             file = found[-1] if kind == "photo" else found  # sizes come smallest first
@@ -191,6 +223,10 @@ def _with_addresses(raw: Json) -> str:
 
 def _described(raw: Json) -> str:
     match raw:
+        case {"rich_message": {"blocks": blocks}}:
+            return rich.of_blocks(blocks)
+        case {"checklist": checklist}:
+            return rich.of_checklist(checklist)
         case {"location": {"latitude": north, "longitude": east}}:
             return f"(a location: {north}, {east}) {raw.get('venue', {}).get('title', '')}".strip()
         case {"contact": contact}:
