@@ -1,8 +1,7 @@
 """Changes to who may use the assistant. Each one holds at once, also for work that has begun."""
 
-from nimbus.core.events import Event
 from nimbus.core.people import OWNER, Role
-from nimbus.engine.door import PERSON
+from nimbus.engine.door import PERSON, announce
 from nimbus.engine.events import Bus
 from nimbus.engine.inbox import Inbox
 from nimbus.store import approvals, jobs, people, turns
@@ -51,14 +50,3 @@ class Access:
         await self._db.write(end_sub_agents)
         await self._inbox.stop_turns(turns.unclosed_of(self._db.read, person))
         self._inbox.stop_side_work(person)
-
-
-def announce(tx: Transaction, bus: Bus, person: int) -> None:
-    """Their open pages check their access again, and the admins' pages read the people again."""
-    admins = {other.id for other in people.everyone(tx) if other.role is Role.ADMIN}
-
-    def publish() -> None:
-        for watcher in admins | {person}:
-            bus.publish(Event("person", watcher, data={"id": person}))
-
-    tx.after_commit(publish)

@@ -1,5 +1,8 @@
 """The slash commands that act on a chat."""
 
+from dataclasses import asdict
+
+from nimbus.core.charges import cost_in_words
 from nimbus.core.errors import Forbidden
 from nimbus.core.inbound import Inbound, Origin
 from nimbus.core.people import Actor, Role
@@ -9,7 +12,7 @@ from nimbus.engine.commands import Commands, Reply
 from nimbus.engine.fold import Folds
 from nimbus.engine.inbox import Inbox
 from nimbus.engine.parts import Parts
-from nimbus.store import approvals, chats, jobs, messages, notes, turns, usage
+from nimbus.store import approvals, chats, jobs, marks, messages, notes, turns, usage
 from nimbus.store.db import Transaction
 from nimbus.store.turns import Lane
 
@@ -61,6 +64,7 @@ class ChatCommands:
                 cleared_by=own,
             )
             notes.clear(tx, *where, messages.NEWEST)
+            marks.clear(tx, inbound.actor.person, marks.chat(inbound.chat))
             tx.after_commit(lambda: self._inbox.stop_side_work(*where))
             return "Starting afresh. The history and long-term memory are kept."
 
@@ -85,7 +89,7 @@ class ChatCommands:
         read, actor = self._parts.db.read, inbound.actor
         hosts = self._parts.router.hosts(first=chats.get(read, actor.person, inbound.chat).model)
         running = self._inbox.running.get((actor.person, inbound.chat))
-        models = (f"{host}{' (cooling down)' * bool(self._parts.cooldowns.of(host))}" for host in hosts)
+        models = (f"{host} (cooling down)" if self._parts.cooldowns.of(host) else str(host) for host in hosts)
         return "\n".join(
             [
                 f"- Models: {', '.join(models) or 'none is set up'}",
@@ -118,7 +122,7 @@ class ChatCommands:
 
     async def _usage(self, inbound: Inbound, argument: str) -> str:
         spent = usage.this_month(self._parts.db.read, self._parts.clock.now(), person=inbound.actor.speaker)
-        return f"This month you have used {spent.tokens:,} tokens, at ${spent.dollars:,.4f} where the price is known."
+        return f"This month you have used {spent.tokens:,} tokens. Cost: {cost_in_words(asdict(spent))}."
 
     async def _compact(self, inbound: Inbound, argument: str) -> str:
         _check_may_change_the_chat(inbound.actor, "/compact")

@@ -3,7 +3,9 @@
 import secrets
 from hmac import compare_digest
 
+from nimbus.core.events import Event
 from nimbus.core.people import OWNER, Actor, Role
+from nimbus.engine.events import Bus
 from nimbus.engine.parts import Parts
 from nimbus.store import approvals, chats, deliveries, people, state
 from nimbus.store.approvals import Approval, Verdict
@@ -24,16 +26,29 @@ def chat_name(channel: str, route: str) -> str:
     return f"{channel}:{route}"
 
 
+def announce(tx: Transaction, bus: Bus, person: int, **details: str) -> None:
+    """Their open pages check their access again, and the admins' pages read the people again."""
+    admins = {other.id for other in people.everyone(tx) if other.role is Role.ADMIN}
+
+    def publish() -> None:
+        for watcher in admins | {person}:
+            bus.publish(Event("person", watcher, data={"id": person, **details}))
+
+    tx.after_commit(publish)
+
+
 class Door:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
-    def new_code(self, tx: Transaction, person: int) -> str:
+    def new_code(self, tx: Transaction, person: int, maker: int) -> str:
         code = "".join(secrets.choice(_LETTERS) for _ in range(CODE_LENGTH))
-        expires = self._parts.clock.now() + PAIRING_SECONDS
-        state.put(
-            tx, people.get(tx, person).id, "pairing", {"hash": people.token_hash(code), "expires": expires}
-        )
+        pairing = {
+            "hash": people.token_hash(code),
+            "expires": self._parts.clock.now() + PAIRING_SECONDS,
+            "series": [(who, people.link_series(tx, who)) for who in (person, maker)],
+        }
+        state.put(tx, people.get(tx, person).id, "pairing", pairing)
         return code
 
     def whose_code(self, db: Reader, text: str) -> int | None:
@@ -42,7 +57,8 @@ class Door:
         for person, pairing in state.of_everyone(db, "pairing").items():
             # Bounded on both sides, or a code made while the clock was ahead would last.
             fresh = 0 < pairing["expires"] - self._parts.clock.now() < 2 * PAIRING_SECONDS
-            if fresh and compare_digest(pairing["hash"], people.token_hash(code)):
+            void = any(people.link_series(db, who) != series for who, series in pairing.get("series", ()))
+            if fresh and not void and compare_digest(pairing["hash"], people.token_hash(code)):
                 return person
         return None
 
@@ -54,6 +70,7 @@ class Door:
         if stranger := people.by_identity(tx, identity):
             approvals.withdraw(tx, OWNER.person, PERSON, str(stranger.person))
         people.link(tx, person, identity)
+        announce(tx, self._parts.bus, person, paired=identity)
         return people.actor(tx, person)
 
     def knock(self, tx: Transaction, channel: str, route: str, name: str) -> int | None:

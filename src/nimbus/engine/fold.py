@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from weakref import WeakValueDictionary
 
-from nimbus.core.errors import Unavailable
+from nimbus.core.errors import TooMany, Unavailable
 from nimbus.core.hosts import Host
 from nimbus.core.text import size
 from nimbus.engine import speaking
@@ -15,6 +15,7 @@ from nimbus.engine.context import line_of
 from nimbus.engine.job import Halt
 from nimbus.engine.loop import complete
 from nimbus.engine.parts import Parts
+from nimbus.engine.sending import OverLimit
 from nimbus.memory.words import pieces
 from nimbus.prompt import blocks, budget
 from nimbus.prompt.briefs import SUMMARY_BYTES, fold_prompt
@@ -46,7 +47,7 @@ class _Sizes:
     def fitting(cls, hosts: Sequence[Host], ceiling: int) -> "_Sizes":
         """A fold leaves half of the conversation's room free, or the next turn would need another."""
         host = min(hosts, key=lambda host: host.context_tokens)  # any of them may have to take over
-        room = budget.limit_for(host, ceiling) // 2
+        room = budget.conversation_bytes(host, ceiling)
         return cls(
             summary=min(SUMMARY_BYTES, room // 4),
             longest_summary=min(SUMMARY_BYTES, room // 2),
@@ -73,6 +74,8 @@ class Folds:
             if still_due and state.get(db.read, person, _failures(chat), 0) < MAX_FAILURES:
                 try:
                     await self.fold(person, chat)
+                except TooMany:  # a spent limit is no failure, and a later turn marks the fold due again
+                    await db.write(partial(chats.clear_fold_due, person=person, chat=chat))
                 except Unavailable as why:
                     await db.write(partial(self._count_failure, person=person, chat=chat, why=str(why)))
 
@@ -86,6 +89,8 @@ class Folds:
             if (task := asyncio.current_task()) is None or task.cancelling():
                 raise
             return 0  # the chat was cleared or deleted
+        except OverLimit as why:
+            raise TooMany(f"The chat could not be summarised. {why}") from None
         except Halt as why:
             raise Unavailable(f"The chat could not be summarised. {why}") from None
         finally:
@@ -117,7 +122,7 @@ class Folds:
                 chat = replace(chat, summary=summary, window_after=after)
 
             def succeeded(tx: Transaction) -> None:
-                chats.update(tx, person, name, fold_due=0)
+                chats.clear_fold_due(tx, person, name)
                 state.drop(tx, person, _failures(name))
 
             await db.write(succeeded)
@@ -141,7 +146,7 @@ class Folds:
         raise Halt(f"The model's summary was too long, {TRIES} times.")
 
     def _count_failure(self, tx: Transaction, person: int, chat: str, why: str) -> None:
-        if chats.update(tx, person, chat, fold_due=0):
+        if chats.clear_fold_due(tx, person, chat):
             state.put(tx, person, _failures(chat), count := state.get(tx, person, _failures(chat), 0) + 1)
             if count == MAX_FAILURES:
                 speaking.say(self._parts, tx, person, chat, f"{PAUSED}\n\n{why}", aside=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 
+from nimbus.store import erasure
 from nimbus.store.db import Reader, Transaction
 
 
@@ -74,8 +75,13 @@ def mark_fold_due(tx: Transaction, person: int, chat: str) -> None:
     tx.notify("folds")
 
 
+def clear_fold_due(tx: Transaction, person: int, chat: str) -> bool:
+    return update(tx, person, chat, fold_due=0)
+
+
 def delete(tx: Transaction, person: int, chat: str) -> bool:
     """Its messages, turns, traces, results and unsent answers go with it, and its sub-agents are ended."""
+    erasure.erase_quotes_of_chat(tx, person, chat)
     tx.notify("jobs")
     tx.notify("deliveries")
     return bool(tx.run("DELETE FROM chats WHERE person = ? AND chat = ?", person, chat))

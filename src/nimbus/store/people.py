@@ -5,12 +5,11 @@ from hashlib import sha256
 
 from nimbus.core.errors import Conflict, NotFound
 from nimbus.core.people import OWNER, Actor, Role
-from nimbus.store import chats, deliveries, state
+from nimbus.store import chats, deliveries, sessions, state
 from nimbus.store.chats import Chat
 from nimbus.store.db import Reader, Row, Transaction
 
-PAIRING = "pairing"
-"""The key under which a person's unused pairing code is kept."""
+_LINK_SERIES = "link series"
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,16 +126,25 @@ def update(tx: Transaction, person: int, **columns: str | float | None) -> None:
         raise Conflict("The owner stays an admin, so that there is always one.")
     for name, value in columns.items():
         tx.run(f"UPDATE people SET {name} = ? WHERE id = ?", value, person)
-    shut_out = columns.get("role") == Role.UNKNOWN and before.role is not Role.UNKNOWN
+    role = Role(str(columns.get("role", before.role)))
+    lowered = not role.at_least(before.role)
+    shut_out = lowered and role is Role.UNKNOWN
+    if lowered or "token_hash" in columns:
+        void_links(tx, person)
+    if shut_out or "token_hash" in columns:
+        sessions.end_all(tx, person)
     if shut_out:
         deliveries.withdraw_all(tx, person)
-    if shut_out or "token_hash" in columns:
-        sign_out_everywhere(tx, person)
 
 
-def sign_out_everywhere(tx: Transaction, person: int) -> None:
-    tx.run("DELETE FROM sessions WHERE person = ?", person)
-    state.drop(tx, person, PAIRING)
+def link_series(db: Reader, person: int) -> int:
+    """A sign-in link or pairing code works only while this number is the same as when it was made."""
+    return int(state.get(db, person, _LINK_SERIES, 0))
+
+
+def void_links(tx: Transaction, person: int) -> None:
+    """Ends the unused links and codes that were made for this person, or by them."""
+    state.put(tx, person, _LINK_SERIES, link_series(tx, person) + 1)
 
 
 def remove(tx: Transaction, person: int) -> None:

@@ -46,6 +46,16 @@ def refusal(why: Refused) -> Response:
     return error(why.code, str(why))
 
 
+def preflight(asked_headers: str) -> Response:
+    headers = {
+        "access-control-allow-methods": "GET, POST",
+        "access-control-allow-headers": asked_headers or "authorization, content-type",
+        "access-control-allow-private-network": "true",
+        "access-control-max-age": "600",
+    }
+    return Response(status_code=204, headers=headers)
+
+
 def download(
     data: bytes | str, name: str, media_type: str = "application/octet-stream", *, inline: bool = False
 ) -> Response:

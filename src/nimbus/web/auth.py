@@ -4,18 +4,25 @@ import hmac
 import secrets
 import socket
 from collections import deque
+from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
-from nimbus.core.errors import Forbidden, Refused, TooMany
+from nimbus.core.errors import Conflict, Forbidden, Refused, TooMany
 from nimbus.core.people import OWNER, Actor, Role
+from nimbus.engine.door import announce
 from nimbus.engine.parts import Parts
-from nimbus.store import people
+from nimbus.store import people, sessions
+from nimbus.store.db import Transaction
+from nimbus.store.sessions import Session
 
 COOKIE = "nimbus"
+# Containers reach their host by the last two, and nobody can register a name under .internal.
+OWN_NAMES = ("127.0.0.1", "localhost", "host.docker.internal", "host.containers.internal")
 TICKET_SECONDS = 900
+MAX_TICKETS = 100  # for one person
 MAX_FAILURES, FAILURE_SECONDS = 20, 60  # from one address
 MAX_ADDRESSES = 10_000
 
@@ -24,42 +31,77 @@ class Unauthorized(Refused):
     code = "unauthorized"
 
 
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    person: int
+    series: int  # see `people.link_series`
+    until: float
+
+
 class Keys:
     def __init__(self, parts: Parts, token: str) -> None:
         self._parts, self._owner = parts, people.token_hash(token)
-        self._tickets: dict[str, tuple[int, float]] = {}
-        self._failures: dict[str, deque[float]] = {}
+        self._tickets: dict[str, Ticket] = {}
+        self._failures: dict[tuple[str, bool], deque[float]] = {}
 
     def ticket(self, person: int = OWNER.person) -> str:
         """Signs in once, soon. So a link in a log or a browser's history is worth nothing later."""
         now, ticket = self._parts.clock.monotonic(), secrets.token_urlsafe(18)
-        self._tickets = {old: held for old, held in list(self._tickets.items())[-100:] if held[1] > now}
-        self._tickets[ticket] = (person, now + TICKET_SECONDS)
+        theirs = [old for old, held in self._tickets.items() if held.person == person]
+        for old in theirs[:-MAX_TICKETS]:
+            del self._tickets[old]
+        series = people.link_series(self._parts.db.read, person)
+        self._tickets[ticket] = Ticket(person, series, now + TICKET_SECONDS)
         return ticket
 
-    def sign_in(self, request: Request, token: str) -> tuple[Actor, str]:
-        """For a token or a ticket: who it is, and their cookie."""
-        person, until = self._tickets.pop(token, (0, 0))
-        fresh = until > self._parts.clock.monotonic()
-        actor = (
-            _admitted(people.actor(self._parts.db.read, person)) if fresh else self._by_token(request, token)
-        )
-        return actor, self._cookie(actor.person)
+    def whose(self, request: Request, token: str) -> Actor:
+        """For a token or a ticket."""
+        read, ticket = self._parts.db.read, self._tickets.get(token)
+        if (
+            ticket
+            and ticket.until > self._parts.clock.monotonic()
+            and ticket.series == people.link_series(read, ticket.person)
+        ):
+            return _admitted(people.actor(read, ticket.person))
+        return self._by_token(request, token)
+
+    async def sign_in(self, request: Request, token: str, actor: Actor) -> str:
+        """Uses the ticket up, and returns a cookie that takes the place of the browser's last."""
+        self._tickets.pop(token, None)
+        cookie, replaced = secrets.token_urlsafe(32), self.session(request)
+        tokens, now = self._tokens_of(actor.person), self._parts.clock.now()
+        browser = request.headers.get("user-agent", "")[:300]
+
+        def commit(tx: Transaction) -> None:
+            if replaced:
+                sessions.end(tx, replaced.person, replaced.id)
+                announce(tx, self._parts.bus, replaced.person)
+            sessions.add(tx, actor.person, people.token_hash(cookie), tokens, browser, now)
+            announce(tx, self._parts.bus, actor.person)
+
+        await self._parts.db.write(commit)
+        return cookie
+
+    def session(self, request: Request) -> Session | None:
+        found = sessions.by_cookie(self._parts.db.read, people.token_hash(request.cookies.get(COOKIE, "")))
+        return found if found and found.tokens == self._tokens_of(found.person) else None
+
+    def sessions_of(self, person: int) -> list[Session]:
+        tokens = self._tokens_of(person)
+        return [found for found in sessions.of_person(self._parts.db.read, person) if found.tokens == tokens]
 
     def actor(self, request: Request) -> Actor:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return self._by_token(request, token.strip())
-        cookie = request.cookies.get(COOKIE, "")
-        person = cookie.partition(".")[0][:18]
-        if not (
-            person.isdecimal()
-            and hmac.compare_digest(cookie.encode(errors="replace"), self._cookie(int(person)).encode())
-        ):
+        if not (session := self.session(request)):
             raise Unauthorized("Send the access token as Authorization: Bearer TOKEN, or sign in.")
         if request.method not in ("GET", "HEAD"):
             check_origin(request, required=True)
-        return _admitted(people.actor(self._parts.db.read, int(person)))
+        # Tabs share the cookie, so a page says whom it shows.
+        if request.headers.get("nimbus-person", str(session.person)) != str(session.person):
+            raise Conflict("Nothing was done: someone else has signed in to this browser. Reload the page.")
+        return _admitted(people.actor(self._parts.db.read, session.person))
 
     def check_host(self, request: Request) -> None:
         """A name that is not ours is a page elsewhere, reaching this machine through its own DNS."""
@@ -67,7 +109,7 @@ class Keys:
             name = (urlsplit(f"//{request.headers.get('host', '')}").hostname or "").rstrip(".")
         except ValueError:
             name = ""
-        if name in ("127.0.0.1", "localhost") or _is_address(name):
+        if name in OWN_NAMES or _is_address(name):
             return
         machine = socket.gethostname().lower().removesuffix(".local")
         allowed = self._parts.config.settings.server.allowed_hosts
@@ -75,7 +117,9 @@ class Keys:
             raise Forbidden("This host name is not allowed. Add it to server.allowed_hosts.")
 
     def _by_token(self, request: Request, token: str) -> Actor:
-        address, now = request.client.host if request.client else "", self._parts.clock.monotonic()
+        # Counted apart, or any page open in a browser here could lock the machine's own programs out.
+        address = (request.client.host if request.client else "", is_from_another_site(request))
+        now = self._parts.clock.monotonic()
         failures = self._failures.get(address)
         if failures and len(failures) == MAX_FAILURES and now - failures[0] < FAILURE_SECONDS:
             raise TooMany("Too many wrong tokens have come from this address. Wait a minute.")
@@ -89,15 +133,17 @@ class Keys:
             "That token is not valid, or the link has been used. `nimbus link` makes a new one."
         )
 
-    def _cookie(self, person: int) -> str:
-        """Signed with the tokens, so that changing one ends its sessions."""
-        key = self._owner + people.token_hash_of(self._parts.db.read, person)
-        return f"{person}.{hmac.new(key.encode(), str(person).encode(), 'sha256').hexdigest()}"
+    def _tokens_of(self, person: int) -> str:
+        return people.token_hash(self._owner + people.token_hash_of(self._parts.db.read, person))
+
+
+def is_from_another_site(request: Request) -> bool:
+    origin = request.headers.get("origin")
+    return bool(origin and origin.partition("://")[2] != request.headers.get("host"))
 
 
 def check_origin(request: Request, *, required: bool) -> None:
-    origin = request.headers.get("origin")
-    if (origin or required) and (origin or "").partition("://")[2] != request.headers.get("host"):
+    if is_from_another_site(request) or (required and not request.headers.get("origin")):
         raise Forbidden(
             "This request came from another site. A proxy must pass the Host header on unchanged."
         )

@@ -1,6 +1,7 @@
 """A route is a typed async function. Its signature checks the request and describes it in OpenAPI."""
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from starlette.requests import Request
 
-from nimbus.core.errors import Refused, TooLarge
+from nimbus.core.errors import Forbidden, Refused, TooLarge
 from nimbus.core.people import Actor, Role
+from nimbus.core.settings.complaints import complaint, sentence
 from nimbus.core.transcript import Json
 from nimbus.engine.assistant import Assistant
 from nimbus.engine.parts import Parts
@@ -20,6 +22,9 @@ from nimbus.web.auth import Keys
 F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
 MAX_BODY = 1 << 20
 NEWEST = 2**63 - 1
+_NO_FIELD = re.compile(
+    r"^(\d+|str|int|float|bool)$|\w\["
+)  # a position in a list, or an alternative of a union
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 Id = Annotated[int, Field(ge=0, le=NEWEST)]
@@ -50,6 +55,13 @@ class Call:
     def person(self) -> int:
         return self.actor.person
 
+    def confirm(self) -> None:
+        """After a wait. Raises if the caller has meanwhile been signed out, removed or given a lower role."""
+        if self.actor.role is Role.UNKNOWN:
+            return
+        if not self.keys.actor(self.request).role.at_least(self.actor.role):
+            raise Forbidden("Your role was lowered while this request was under way.")
+
     async def read(self, limit: int = MAX_BODY) -> bytes:
         declared, data = self.request.headers.get("content-length", "0"), bytearray()
         if int(declared) <= limit:
@@ -58,6 +70,7 @@ class Call:
                 if len(data) > limit:
                     break
             else:
+                self.confirm()
                 return bytes(data)
         raise TooLarge(
             f"The body is over the limit of {f'{limit >> 20} MiB' if limit >> 20 else f'{limit >> 10} KiB'}."
@@ -107,10 +120,23 @@ class Route:
                 data = await call.read(call.upload_limit if self.upload else MAX_BODY)
                 arguments["body"] = self.body.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
         except ValidationError as invalid:
-            fault = invalid.errors()[0]
-            where = ".".join(map(str, fault["loc"])) or "the body"
-            raise Refused(f"{where[:100]}: {fault['msg'].removeprefix('Value error, ')}") from None
+            raise Refused(_explained(invalid)) from None
         return await self.handler(call, **arguments)
+
+
+def _explained(invalid: ValidationError) -> str:
+    # A union has a fault for each of its alternatives, and the deepest is of the one that was meant.
+    faults = invalid.errors()
+    first_field = faults[0]["loc"][:1]
+    fault = max((f for f in faults if f["loc"][:1] == first_field), key=lambda f: len(f["loc"]))
+    place = tuple(str(part)[:100] for part in fault["loc"] if not _NO_FIELD.search(str(part)))
+    if not place:
+        return f"The request's body cannot be read ({complaint(fault)})."
+    if fault["type"] == "extra_forbidden":
+        return f"This request takes no field “{place[-1]}”."
+    if fault["type"] == "string_pattern_mismatch" and not fault["input"].strip():
+        return sentence(place, "cannot be empty")
+    return sentence(place, complaint(fault))
 
 
 ROUTES: list[Route] = []

@@ -39,6 +39,9 @@ class Site:
             answer = answers.error(
                 "internal", f"Nimbus hit a fault of its own ({type(why).__name__}). See its log."
             )
+        if scope["path"].startswith("/v1/") and isinstance(answer, Response):
+            # Any page may call these with a token. A browser sends no cookie under this wildcard.
+            answer.headers["access-control-allow-origin"] = "*"
         await answer(scope, receive, send)
 
     async def _answer(self, request: Request) -> ASGIApp:
@@ -48,6 +51,8 @@ class Site:
             from nimbus.web import pages
 
             return pages.serve(path)
+        if method == "OPTIONS" and path.startswith("/v1/"):
+            return answers.preflight(request.headers.get("access-control-request-headers", ""))
         route = self._fixed.get((method, path)) or self._matching(request)
         actor = NOBODY if route and route.role is Role.UNKNOWN else self.keys.actor(request)
         if route is None:

@@ -12,7 +12,7 @@ from nimbus.core.inbound import FileRef, Inbound
 from nimbus.core.transcript import Json
 from nimbus.store import turns
 from nimbus.web.answers import HEARTBEAT_SECONDS, EventStream
-from nimbus.web.following import follow
+from nimbus.web.following import follow, outcome_of
 from nimbus.web.routes import Body, Call, ChatName, Short, route
 
 MAX_ATTACHMENTS = 10
@@ -30,6 +30,7 @@ class Said(Body):
     stream: bool = False
     wait: bool = True  # false: answer as soon as it is stored, with the status `deferred`
     attachments: list[Attachment] = Field(default_factory=list, max_length=MAX_ATTACHMENTS)
+    outside: bool = False  # the text holds words that the person did not write, so it is never a command
     channel: str = Field("api", pattern=r"^(web|terminal|voice|api)$")
 
 
@@ -41,13 +42,15 @@ async def say(call: Call, body: Said) -> Json | Response:
         raise Refused("The message is empty.")
     for file in files:
         call.parts.library.of(call.actor).path(file)
-    inbound = Inbound(call.actor, body.chat, body.text, body.channel, body.id or "", attachments=files)
+    inbound = Inbound(
+        call.actor, body.chat, body.text, body.channel, body.id or "", attachments=files, outside=body.outside
+    )
     if body.stream:
-        return EventStream(await follow(call.assistant, inbound))
+        return EventStream(await follow(call, inbound))
     turn = await call.assistant.inbox.accept(inbound)
     if not body.wait:
         return {"turn": turn, "chat": body.chat, "status": "deferred"}
-    return (await call.assistant.inbox.outcome(call.person, turn)).public()
+    return (await outcome_of(call, turn)).public()
 
 
 @route("GET", "/api/events")
@@ -72,7 +75,8 @@ def _so_far(call: Call) -> list[Event]:
             found += [
                 Event("notice", person, chat, run.id, {"text": text}) for text in run.journal.progress.notices
             ]
-            found += [Event("delta", person, chat, run.id, {"text": run.live.shown})] * bool(run.live.shown)
+            if run.live.shown:
+                found.append(Event("delta", person, chat, run.id, {"text": run.live.shown}))
     return found
 
 
@@ -82,7 +86,7 @@ async def outcome(call: Call, turn: Short) -> Json:
     if not (stored := turns.get(call.db.read, call.person, turn)):
         raise NotFound("There is no such turn.")
     call.assistant.inbox.wake(call.person, stored.inbound.chat)
-    return (await call.assistant.inbox.outcome(call.person, turn)).public()
+    return (await outcome_of(call, turn)).public()
 
 
 @route("POST", "/api/turns/{turn}/stop")

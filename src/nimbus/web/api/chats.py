@@ -1,28 +1,31 @@
 """Chats and their history."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
 from starlette.responses import Response
 
 from nimbus.core.errors import NotFound
-from nimbus.core.text import one_line, shorten
+from nimbus.core.events import Event
+from nimbus.core.finding import Query, plain
+from nimbus.core.text import one_line
 from nimbus.core.transcript import Json
-from nimbus.memory.words import query_words
 from nimbus.store import chats, messages, turns
 from nimbus.store.chats import Chat
 from nimbus.store.codec import dump
+from nimbus.store.db import Reader
 from nimbus.store.episodes import Filter
-from nimbus.store.messages import Kind
+from nimbus.store.messages import Kind, Message
+from nimbus.store.search import matching, searchable
 from nimbus.web import answers
+from nimbus.web.export import file_name, markdown
 from nimbus.web.routes import NEWEST, Body, Call, ChatName, Limit, route
 
 SEARCHED_TITLES = 1000
 
 
 class Renaming(Body):
-    title: str = Field(min_length=1, max_length=200)
+    title: str = Field(pattern=r"\S", max_length=200)
 
 
 @route("GET", "/api/chats")
@@ -54,8 +57,10 @@ async def history(call: Call, chat: ChatName, limit: Limit = 100, before: str | 
 @route("PATCH", "/api/chats/{chat}")
 async def rename(call: Call, chat: ChatName, body: Renaming) -> None:
     """Give a chat another title."""
-    if not await call.db.write(lambda tx: chats.update(tx, call.person, chat, title=one_line(body.title))):
+    title = one_line(call.assistant.inbox.storable(body.title))
+    if not await call.db.write(lambda tx: chats.update(tx, call.person, chat, title=title)):
         raise NotFound("There is no such chat.")
+    call.parts.bus.publish(Event("chat", call.person, chat, data={"title": title}))
 
 
 @route("DELETE", "/api/chats/{chat}")
@@ -85,37 +90,42 @@ async def export(call: Call, chat: ChatName, format: Literal["markdown", "json"]
     rows = await call.db.scan(lambda db: messages.page(db, call.person, chat, -1))
     if format == "json":
         document = _public(found) | {"messages": [row.public() for row in rows]}
-        return answers.download(dump(document), f"{chat}.json", "application/json")
-    names, zone = (
-        {"user": call.actor.name, "assistant": call.parts.config.settings.assistant.name},
-        call.parts.config.zone,
-    )
-    said = (
-        f"## {names[row.role]}, {datetime.fromtimestamp(row.at, zone):%Y-%m-%d %H:%M}\n\n{row.text}\n"
-        for row in rows
-        if row.kind is Kind.MESSAGE
-    )
-    return answers.download("\n".join([f"# {found.title or chat}\n", *said]), f"{chat}.md", "text/markdown")
+        return answers.download(dump(document), file_name(found, ".json"), "application/json")
+    stored = await call.db.scan(lambda db: turns.several(db, call.person, {row.turn for row in rows}))
+    outcomes = {turn.id: turn.outcome for turn in stored if turn.outcome}
+    names = {"user": call.actor.name, "assistant": call.parts.config.settings.assistant.name}
+    text = markdown(found, rows, outcomes, names, call.parts.config.zone)
+    return answers.download(text, file_name(found, ".md"), "text/markdown")
 
 
 @route("GET", "/api/search")
 async def search(
     call: Call, q: Annotated[str, Field(min_length=1, max_length=1000)], limit: Limit = 20
 ) -> Json:
-    """Chats by their title, then messages by their words."""
-    read = call.db.read
-    titled = [
-        _public(c)
-        for c in chats.recent(read, call.person, SEARCHED_TITLES)
-        if q.casefold() in c.title.casefold()
-    ]
-    rows = await call.assistant.recall.history(Filter(call.person, Kind.MESSAGE), q, limit, by_meaning=False)
-    by_turn = {
-        row.turn: _public(chats.get(read, call.person, row.chat))
-        | {"at": row.at, "turn": row.turn, "excerpt": _excerpt(row.text, q)}
-        for row in rows
-    }
-    return {"matches": [*titled, *by_turn.values()][:limit]}
+    """Chats by their title, then messages by their words and their attachments' names."""
+    query = Query(q)
+
+    def exact(db: Reader) -> list[Json]:
+        recent = chats.recent(db, call.person, SEARCHED_TITLES)
+        titled = [_public(chat) for chat in recent if query.is_in(plain(chat.title))]
+        # A turn has a message and a reply, and only the better of them is listed.
+        return titled + _hits(db, query, matching(db, call.person, query, 2 * limit))
+
+    matches = await call.db.scan(exact)
+    if not matches:  # perhaps another form of a word is there, or some of the words are
+        wanted = Filter(call.person, Kind.MESSAGE)
+        rows = await call.assistant.recall.history(wanted, q, limit, by_meaning=False)
+        matches = await call.db.scan(lambda db: _hits(db, query, rows))
+    return {"matches": matches[:limit]}
+
+
+def _hits(db: Reader, query: Query, best_first: list[Message]) -> list[Json]:
+    by_turn: dict[str, Json] = {}
+    for row in best_first:
+        if row.turn not in by_turn:
+            found = {"at": row.at, "turn": row.turn, "excerpt": query.excerpt(searchable(row))}
+            by_turn[row.turn] = _public(chats.get(db, row.person, row.chat)) | found
+    return list(by_turn.values())
 
 
 def _public(chat: Chat) -> Json:
@@ -126,10 +136,3 @@ def _public(chat: Chat) -> Json:
         "model": chat.model,
         "at": chat.updated,
     }
-
-
-def _excerpt(text: str, query: str) -> str:
-    text = one_line(text[:20_000])
-    places = [place for word in query_words(query) if (place := text.lower().find(word)) >= 0]
-    start = max(min(places, default=0) - 40, 0)
-    return "…" * bool(start) + shorten(text[start:], 200)

@@ -11,7 +11,7 @@ from nimbus.core.errors import Conflict, Forbidden, Refused
 from nimbus.core.people import OWNER, Role
 from nimbus.core.transcript import Json
 from nimbus.engine.access import Access
-from nimbus.engine.door import PAIRING_SECONDS
+from nimbus.engine.door import PAIRING_SECONDS, announce
 from nimbus.store import people, usage
 from nimbus.store.db import Transaction
 from nimbus.store.people import Person
@@ -35,7 +35,7 @@ async def listed(call: Call) -> Json:
 async def add(call: Call, body: PersonChanges) -> Json:
     """Add a person. Their token is shown this once."""
     if not body.name:
-        raise Refused("name: Field required")
+        raise Refused("The field “name” is missing.")
     token = secrets.token_urlsafe(32)
 
     def commit(tx: Transaction) -> Person:
@@ -66,7 +66,7 @@ async def new_token(call: Call, id: Id) -> Json:
         raise Conflict("The owner's token is NIMBUS_TOKEN, or the file `token` in the home folder.")
     _check_is_someone(call, id)
     token = secrets.token_urlsafe(32)
-    await call.db.write(lambda tx: people.update(tx, id, token_hash=people.token_hash(token)))
+    await _access(call).change(id, token_hash=people.token_hash(token))
     return {"token": token}
 
 
@@ -77,16 +77,23 @@ async def pairing(call: Call, id: Id) -> Json:
         raise Forbidden("Only an admin can pair someone else, and only the owner can pair the owner.")
     _check_is_someone(call, id)
     code, bot = (
-        await call.db.write(lambda tx: call.assistant.door.new_code(tx, id)),
+        await call.db.write(lambda tx: call.assistant.door.new_code(tx, id, call.person)),
         (await telegram(call)).get("bot"),
     )
     return {"code": code, "seconds": PAIRING_SECONDS, "link": bot and f"https://t.me/{bot}?start={code}"}
 
 
-@route("DELETE", "/api/people/{id}/identities/{identity}", Role.ADMIN)
+@route("DELETE", "/api/people/{id}/identities/{identity}")
 async def unpair(call: Call, id: Id, identity: Short) -> None:
-    """Forget one of their accounts, such as telegram:101."""
-    await call.db.write(lambda tx: people.unlink(tx, id, identity))
+    """Forget one of their accounts, such as telegram:101. Only an admin can do it for someone else."""
+    if id != call.person and call.actor.role is not Role.ADMIN:
+        raise Forbidden("Only an admin can unpair someone else.")
+
+    def commit(tx: Transaction) -> None:
+        people.unlink(tx, id, identity)
+        announce(tx, call.parts.bus, id)
+
+    await call.db.write(commit)
 
 
 @route("GET", "/api/telegram")

@@ -1,35 +1,62 @@
-import { ApiError, api, explain, signedOut } from "./api.js";
+import { ApiError, api, explain, shownPerson, signedOut } from "./api.js";
+import { onEvent } from "./events.js";
 import { go } from "./router.js";
 import { Store } from "./store.js";
 
-/** @typedef {{ id: number, name: string, role: string, assistant: string, ready: boolean, welcomed: boolean }} Person */
+/**
+ * @typedef {{ id: number, name: string, role: string, assistant: string, ready: boolean, welcomed: boolean,
+ *   timezone: string }} Person
+ * @typedef {object} Session
+ * @property {Person} [person] who is signed in
+ * @property {string} [problem] why nobody is
+ * @property {{ token: string, text: string }} [offer] a link for someone else, which waits for a yes
+ * @property {boolean} [overtaken] another tab has signed in as someone else
+ */
 
-/** Who is signed in. Neither field is set until the server has said. */
-export const session = new Store(/** @type {{ person?: Person, problem?: string }} */ ({}));
+/** No field is set until the server has said. */
+export const session = new Store(/** @type {Session} */ ({}));
 signedOut.watch(() => session.value.person && session.set({ problem: "" }));
+onEvent(({ type }) => ["connected", "person"].includes(type) && refreshSession());
+
+/** @param {unknown} error @param {string} code */
+const isRefusal = (error, code) => error instanceof ApiError && error.code === code;
+
+/** @param {Person} person */
+function enter(person) {
+  // A fresh page holds nothing of the person before.
+  if (shownPerson.value && shownPerson.value !== person.id) return location.replace("/");
+  shownPerson.set(person.id);
+  session.set({ person });
+}
 
 /** Reads the session again, as after a change of the assistant's name. */
 export async function refreshSession() {
   try {
-    session.set({ person: await api.get("/api/session") });
+    enter(await api.get("/api/session"));
   } catch (error) {
     // Only a refusal signs out. A proxy's error while Nimbus restarts must leave the page as it is.
-    if (error instanceof ApiError && error.code === "unauthorized") session.set({ problem: "" });
+    if (isRefusal(error, "unauthorized")) session.set({ problem: "" });
+    else if (isRefusal(error, "conflict")) session.set({ overtaken: true });
     else if (!session.value.person) session.set({ problem: explain(error) });
   }
 }
 
-/** @param {string} token */
-export async function signIn(token) {
-  await api.post("/api/session", { token });
-  await refreshSession();
+/** @param {string} token @param {boolean} replace whoever is signed in to this browser */
+export async function signIn(token, replace = true) {
+  enter(await api.post("/api/session", { token, replace }));
 }
 
 export async function signInFromLink() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return session.value.person ? undefined : refreshSession();
   go("#/", { replace: true }); // the token must not stay in the address bar or the history
-  await signIn(token).catch((error) => session.set({ problem: explain(error) }));
+  try {
+    await signIn(token, false);
+  } catch (error) {
+    if (isRefusal(error, "conflict")) return session.set({ offer: { token, text: explain(error) } });
+    await refreshSession(); // a used link does not matter to a browser that is signed in
+    if (session.value.problem === "") session.set({ problem: explain(error) });
+  }
 }
 
 export async function signOut() {

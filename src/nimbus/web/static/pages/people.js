@@ -1,7 +1,7 @@
 import { api, url } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { useReloadOn } from "../lib/events.js";
-import { compact, dollars, dotted } from "../lib/format.js";
+import { compact, cost, dollars, dotted } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import {
   Badge,
@@ -23,7 +23,7 @@ import { Telegram } from "./parts/telegram.js";
 
 /**
  * @typedef {{ id: number, name: string, role: string, is_group: boolean, identities: string[], monthly_tokens: number | null,
- *   monthly_dollars: number | null, month: { tokens: number, dollars: number } }} Person
+ *   monthly_dollars: number | null, month: { tokens: number } & import("../lib/format.js").Total }} Person
  */
 
 const OWNER = 1;
@@ -53,7 +53,8 @@ function edit(person, onSubmit) {
         hint="A guest can chat. A user also has routines and sub-agents. An admin changes settings." />`
       }
       <div class="fields">
-        <${Field} label="Dollars a month" name="monthly_dollars" type="number" min="0" step="any" value=${person?.monthly_dollars} placeholder="No limit" />
+        <${Field} label="Dollars a month" name="monthly_dollars" type="number" min="0" step="any" value=${person?.monthly_dollars} placeholder="No limit"
+          hint="A model with no known price counts by a cautious estimate." />
         <${Field} label="Tokens a month" name="monthly_tokens" type="number" min="0" value=${person?.monthly_tokens} placeholder="No limit" />
       </div>`,
     onSubmit,
@@ -102,7 +103,7 @@ function Entry({ person, reload }) {
     id !== OWNER && !group && { label: "New sign-in link", icon: "key-round", run: replaceToken },
     id !== OWNER && { label: "Remove", icon: "trash-2", danger: true, run: remove },
   ];
-  const spent = `${compact(month.tokens)}${mostTokens === null ? "" : ` of ${compact(mostTokens)}`} tokens and ${dollars(month.dollars)}${mostDollars === null ? "" : ` of ${dollars(mostDollars)}`} this month`;
+  const spent = `${compact(month.tokens)}${mostTokens === null ? "" : ` of ${compact(mostTokens)}`} tokens and ${cost(month)}${mostDollars === null ? "" : ` of ${dollars(mostDollars)}`} this month`;
   return html`<${Item} icon=${group ? "users" : "user"} title=${name} about=${dotted(...identities, spent)}
     badges=${html`<${Badge} tone=${{ admin: "accent", unknown: "warn" }[role]}>${role === "unknown" ? "no access" : role}<//>`}
     actions=${html`<${Menu} label="Actions for ${name}" items=${items} />`} />`;
@@ -111,7 +112,7 @@ function Entry({ person, reload }) {
 export default function People() {
   /** @type {import("../lib/data.js").Data<{ people: Person[] }>} */
   const data = useData("/api/people");
-  useReloadOn(data, "approval", "done");
+  useReloadOn(data, "approval", "done", "person");
   const add = () =>
     edit(undefined, async (values) => {
       const { name, token } = await api.post("/api/people", values);

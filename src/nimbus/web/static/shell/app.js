@@ -10,7 +10,7 @@ import { Button, Empty, Page, Spinner } from "../ui/index.js";
 import { Lazy } from "../ui/lazy.js";
 import { Toasts } from "../ui/toast.js";
 import { Sidebar } from "./sidebar.js";
-import { SignIn } from "./sign-in.js";
+import { Overtaken, SignIn, SwitchPerson } from "./sign-in.js";
 
 /** @typedef {import("../lib/router.js").Route} Route */
 
@@ -52,10 +52,12 @@ function SignedIn({ person }) {
   return html`<${Lazy} load=${loadWizard} styles="pages" />`;
 }
 
-export function App() {
-  const { person, problem } = session.use();
-  return html`
-    ${person ? html`<${SignedIn} person=${person} />` : problem !== undefined && html`<${SignIn} problem=${problem} />`}
-    <${Dialogs} />
-    <${Toasts} />`;
+function Screen() {
+  const { person, problem, offer, overtaken } = session.use();
+  if (person) return html`<${SignedIn} person=${person} />`;
+  if (offer) return html`<${SwitchPerson} ...${offer} />`;
+  if (overtaken) return html`<${Overtaken} />`;
+  return problem !== undefined && html`<${SignIn} problem=${problem} />`;
 }
+
+export const App = () => html`<${Screen} /><${Dialogs} /><${Toasts} />`;

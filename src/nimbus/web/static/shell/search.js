@@ -1,9 +1,10 @@
 import { chatHref, chats, titleOf } from "../chat/chats.js";
-import { url } from "../lib/api.js";
-import { useData, useSettled } from "../lib/data.js";
+import { api, url } from "../lib/api.js";
+import { useLoad, useSettled } from "../lib/data.js";
 import { fromNow } from "../lib/format.js";
 import { html, useState } from "../lib/html.js";
-import { Dialog, Empty, loaded, openDialog, SearchBox } from "../ui/index.js";
+import { go } from "../lib/router.js";
+import { complain, Dialog, Empty, loaded, openDialog, SearchBox } from "../ui/index.js";
 
 /** @typedef {import("../chat/types.js").Chat & { excerpt?: string, turn?: string }} Match */
 
@@ -16,28 +17,50 @@ function marked(text, query) {
     .map((part, index) => (index % 2 ? html`<mark>${part}</mark>` : part));
 }
 
-/** Arrows walk from the box through the results, and Enter in the box opens the first. @param {KeyboardEvent & { currentTarget: HTMLElement }} event */
+/** Arrows walk from the box through the results. @param {KeyboardEvent & { currentTarget: HTMLElement }} event */
 function walk(event) {
   const stops = /** @type {HTMLElement[]} */ ([...event.currentTarget.querySelectorAll("input, a")]);
   const at = stops.indexOf(/** @type {HTMLElement} */ (event.target));
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (step) stops[at + step]?.focus();
-  else if (event.key === "Enter" && at === 0) stops[1]?.click();
-  else return;
+  if (!step) return;
+  stops[at + step]?.focus();
   event.preventDefault();
 }
+
+/** @param {string} query @returns {Promise<Match[]>} */
+async function search(query) {
+  if (!query) return chats.value.list?.slice(0, 6) ?? [];
+  return (await api.get(url`/api/search?q=${query}`)).matches;
+}
+
+/** @param {Match} match */
+const hrefOf = (match) => chatHref(match.id, match.turn ? { at: match.turn } : {});
 
 /** @param {{ onClose: () => void }} props */
 function Search({ onClose }) {
   const [typed, setTyped] = useState("");
   const query = useSettled(typed.trim(), 150);
-  const found = useData(query ? url`/api/search?q=${query}` : null);
+  const found = useLoad(() => search(query), query);
+
+  /** Enter in the box opens the best match for what is typed, which the list may not show yet. @param {KeyboardEvent} event */
+  async function openBest(event) {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    const [best] = (await search(typed.trim()).catch(complain)) ?? [];
+    if (best) open(best);
+  }
+
+  /** Also when the address stays the same, so that the chat scrolls to it again. @param {Match} match */
+  function open(match) {
+    go(hrefOf(match), { replace: location.hash === hrefOf(match) });
+    onClose();
+  }
 
   /** @param {Match[]} matches */
   const results = (matches) => html`<ul class="plain-list search-results">
     ${matches.map(
       (match) => html`<li key=${match.turn || match.id}>
-        <a href=${chatHref(match.id, match.turn ? { at: match.turn } : {})} onClick=${onClose}>
+        <a href=${hrefOf(match)} onClick=${() => open(match)}>
           <strong class="clip">${marked(titleOf(match), query)}</strong>
           <span class="hint">${fromNow(match.at)}</span>
           ${match.excerpt && html`<span class="hint excerpt">${marked(match.excerpt, query)}</span>`}
@@ -48,16 +71,14 @@ function Search({ onClose }) {
 
   return html`<${Dialog} title="Search chats" wide onClose=${onClose}>
     <div class="stack" onKeyDown=${walk}>
-      <${SearchBox} label="Words in a message or a title" value=${typed} onInput=${setTyped} />
-      ${
-        query
-          ? loaded(found, ({ matches }) =>
-              matches.length
-                ? results(matches)
-                : html`<${Empty} icon="search" title="Nothing found">No chat has those words.<//>`,
-            )
-          : results(chats.value.list?.slice(0, 6) ?? [])
-      }
+      <div onKeyDown=${openBest}>
+        <${SearchBox} label="Words in a message or a title" value=${typed} onInput=${setTyped} />
+      </div>
+      ${loaded(found, (matches) =>
+        matches.length || !query
+          ? results(matches)
+          : html`<${Empty} icon="search" title="Nothing found">No chat has those words.<//>`,
+      )}
     </div>
   <//>`;
 }

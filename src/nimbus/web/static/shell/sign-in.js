@@ -1,6 +1,6 @@
 import { html } from "../lib/html.js";
-import { signIn } from "../lib/session.js";
-import { Field, Form, Notice, Ring } from "../ui/index.js";
+import { refreshSession, signIn } from "../lib/session.js";
+import { Button, Field, Form, Notice, Ring } from "../ui/index.js";
 
 /** @param {{ problem: string }} props */
 export function SignIn({ problem }) {
@@ -16,3 +16,18 @@ export function SignIn({ problem }) {
     <//>
   </main>`;
 }
+
+/** @param {{ token: string, text: string }} props */
+export const SwitchPerson = ({ token, text }) => html`<main class="sign-in">
+  <${Ring} size=${56} />
+  <h1>Sign in as someone else?</h1>
+  <p>${text} Switching signs every tab of this browser out. To only try the link, open it in a private window.</p>
+  <${Form} submit="Switch" onSubmit=${() => signIn(token)} onCancel=${refreshSession} />
+</main>`;
+
+export const Overtaken = () => html`<main class="sign-in">
+  <${Ring} size=${56} />
+  <h1>You have been signed out</h1>
+  <p>Someone else has signed in to this browser, in another tab.</p>
+  <${Button} kind="primary" onClick=${() => location.replace("/")}>Continue as them<//>
+</main>`;

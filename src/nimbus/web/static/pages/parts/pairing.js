@@ -1,16 +1,22 @@
 import { api } from "../../lib/api.js";
+import { useEvents } from "../../lib/events.js";
 import { duration } from "../../lib/format.js";
-import { html } from "../../lib/html.js";
-import { Button, Code, show } from "../../ui/index.js";
+import { html, useState } from "../../lib/html.js";
+import { Button, Code, Notice, show } from "../../ui/index.js";
+
+/** @param {{ id: number, code: string, seconds: number, link?: string }} props */
+function Pairing({ id, code, seconds, link }) {
+  const [paired, setPaired] = useState("");
+  useEvents((event) => event.type === "person" && event.id === id && event.paired && setPaired(event.paired));
+  if (paired) return html`<${Notice} tone="good">Paired with ${paired}.<//>`;
+  return html`
+    <p>Send this to the bot from their Telegram account. It works once, within ${duration(seconds)}.</p>
+    <${Code} title="Message" text="/start ${code}" />
+    ${link && html`<${Button} kind="primary" icon="send" href=${link} target="_blank" rel="noreferrer">Open in Telegram<//>`}`;
+}
 
 /** Shows a code that ties a Telegram account to this person. @param {{ id: number, name: string }} person */
 export async function pairTelegram({ id, name }) {
-  const { code, seconds, link } = await api.post(`/api/people/${id}/pairing`);
-  show(
-    `Pair Telegram for ${name}`,
-    html`
-    <p>Send this to the bot from their Telegram account. It works once, within ${duration(seconds)}.</p>
-    <${Code} title="Message" text="/start ${code}" />
-    ${link && html`<${Button} kind="primary" icon="send" href=${link} target="_blank" rel="noreferrer">Open in Telegram<//>`}`,
-  );
+  const pairing = await api.post(`/api/people/${id}/pairing`);
+  show(`Pair Telegram for ${name}`, html`<${Pairing} id=${id} ...${pairing} />`);
 }
