@@ -1,4 +1,4 @@
-"""python -m tests.simulation [--seeds N] [--first SEED]. With one seed, it also tells what happened."""
+"""python -m tests.simulation [--story NAME] [--seeds N] [--first SEED]. With one seed, it also tells what happened."""
 
 import argparse
 import sys
@@ -7,12 +7,16 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from simulation.scenario import simulate
+from simulation import changes, scenario
+
+STORIES = {"household": scenario.simulate, "changes": changes.simulate}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--seeds", type=int, default=10_000)
 parser.add_argument("--first", type=int, default=0)
+parser.add_argument("--story", choices=STORIES, default="household")
 options = parser.parse_args()
+simulate = STORIES[options.story]
 
 failed, crashes, totals = 0, Counter(), Counter()
 for done, seed in enumerate(range(options.first, options.first + options.seeds), 1):

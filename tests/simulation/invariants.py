@@ -13,16 +13,46 @@ SLACK_SECONDS = 15  # for the scheduler to try again
 
 
 def broken(scenario):
-    checks = (answers, tools, deliveries, sub_agents, reminders, routine)
+    checks = (one_answer_each, answers, tools, deliveries, sub_agents, reminders, routine)
     return [*(why for check in checks for why in check(scenario, scenario.world)), *scenario.world.complaints]
 
 
-def answers(scenario, world):
+def broken_by_changes(story):
+    world = story.world
+    checks = (one_answer_each, tools, gone, delivered)
+    return [*(why for check in checks for why in check(story, world)), *world.complaints]
+
+
+def gone(story, world):
+    tables = world.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+    for word, moment in story.deleted.items():
+        for table in tables:
+            if any(word in str(value) for row in world.rows(f"SELECT * FROM {table}") for value in row):
+                yield f"{word} was deleted, and is still in the table {table}"
+        if any(asked.at > moment and word in asked.request.text for asked in world.asked):
+            yield f"{word} was deleted, and was then sent to a model"
+        if any(sent.at > moment and word in sent.text for sent in world.sent):
+            yield f"{word} was deleted, and was then delivered"
+
+
+def delivered(story, world):
+    """Whatever the settings did meanwhile. The owner is never removed, and nor are the owner's chats."""
+    heard = Counter((sent.route, sent.text) for sent in world.sent)
+    sql = "SELECT chat, text FROM messages WHERE person = 1 AND kind = 'message' AND role = 'assistant'"
+    said = Counter((chat, part) for chat, text in world.rows(sql) for part in text.split("\n\n"))
+    for _, part in said - heard:
+        yield f"said but not delivered: {part}"
+
+
+def one_answer_each(scenario, world):
     sql = "SELECT turn FROM messages WHERE kind = 'message' AND role = 'assistant'"
     replies = Counter(world.column(sql))
     for turn in world.column("SELECT id FROM turns WHERE state != 'joined'"):
         if replies[turn] != 1:
             yield f"{turn} was answered {replies[turn]} times"
+
+
+def answers(scenario, world):
     for key, outcome in scenario.told.items():
         stored = world.rows("SELECT * FROM messages WHERE role = 'user' AND text = ?", key)
         if len(scenario.accepted[key]) > 1 or len(stored) > 1:

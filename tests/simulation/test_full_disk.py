@@ -89,6 +89,7 @@ async def test_a_turn_stopped_on_a_full_disk_keeps_its_trace_and_its_cost(world)
     await world.stop()
     kinds = [type(step).__name__ for _, step in steps.read(world.process.db.read, 1, turn)]
     assert kinds[:2] == ["Prompted", "Answered"]
+    await asyncio.sleep(5)  # the cost is stored by a write of its own, which outwaits the disk too
     assert len(world.rows("SELECT * FROM usage")) == 1
 
 

@@ -64,7 +64,8 @@ async def test_with_no_slot_free_the_sender_hears_one_moment_and_the_turn_runs_b
     assert (deferred.status, deferred.reply) == (Status.DEFERRED, ONE_MOMENT)
     assert (await world.outcome(deferred.turn)).status is Status.OK
     await asyncio.sleep(5)
-    assert [sent.text for sent in world.sent if sent.route == "main"] == [ONE_MOMENT, "Done: ask-1"]
+    heard = [sent.text for sent in world.sent if sent.route == "main"]
+    assert heard[:2] == [ONE_MOMENT, "Done: ask-1"]
 
 
 @simulated

@@ -15,7 +15,7 @@ async def test_a_failed_turn_tells_the_person_and_the_next_turn_what_it_had_done
     world.start("openai")
     turn = await world.send("look book")
     await world.until(lambda: world.booked)
-    world.faults.next["openai"] = ["server"] * 2
+    world.faults.next["openai"] = ["auth"]
     failed = await world.outcome(turn)
     assert failed.status is Status.FAILED
     assert failed.notices == ("Before the turn ended it had called book. That was not undone.",)

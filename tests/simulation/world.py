@@ -16,7 +16,7 @@ from nimbus.store.config_file import Config
 from nimbus.store.faults import StorageError
 
 from .faults import Faults
-from .model import Script
+from .model import Script, answer
 from .outside import Wire
 from .process import Process
 from .virtual_time import Hang, VirtualClock, VirtualLoop
@@ -33,6 +33,10 @@ class World(logging.Handler):
         self.scripts, self.hosted, self.approved = {}, {}, set()
         self.asked, self.looked, self.booked, self.sent = [], [], [], []
         self.points, self.deaths, self.story, self.complaints = [], [], [], []
+
+    def answer(self, request):
+        """What the model says. A story may put another in its place."""
+        return answer(request, self.scripts)
 
     def start(self, *priority, **sections):
         """The first start takes the providers and any other settings."""
@@ -62,10 +66,10 @@ class World(logging.Handler):
             self._wind_up()
             logger.removeHandler(self)
 
-    async def call(self, work):
+    async def call(self, work, passing=()):
         """As a client does: again and again, until the service takes it."""
         while True:
-            with suppress(ConnectionError, StorageError):
+            with suppress(ConnectionError, StorageError, *passing):
                 return await self.process.call(work)
             await asyncio.sleep(1)
 

@@ -24,6 +24,7 @@ class Watch:
         self._person = inbound.actor.person
         self._sources = marks.of(db, self._person, [run])
         self._fresh = marks.is_fresh(db, self._person, run)
+        self._stored: tuple[Sources, bool] | None = None  # a resumed run marks its chat again
 
     def exposure(self) -> Exposure:
         """Brings the marks up to date too: they are stored with the journal's next commit."""
@@ -59,19 +60,19 @@ class Watch:
         return any(address in provenance.addresses_in(text) for text in self._said())
 
     def _take(self, sources: Sources, fresh: bool) -> None:
-        if not sources:
+        if sources:
+            self._sources = outside.joined(self._sources, sources)
+            self._fresh = self._fresh or fresh
+        now = (self._sources, self._fresh)
+        if not self._turn or not self._sources or now == self._stored:
             return
-        now = (outside.joined(self._sources, sources), self._fresh or fresh)
-        if now == (self._sources, self._fresh):
-            return
-        self._sources, self._fresh = now
+        self._stored = now
 
         def store(tx: Transaction) -> None:
             marks.add(tx, self._person, self._run, now[0], fresh=now[1])
             marks.add(tx, self._person, marks.chat(self.inbound.chat), now[0])
 
-        if self._turn:
-            self._journal.also(store)
+        self._journal.also(store)
 
     def _learn(self, text: str, exposed: bool) -> None:
         found = provenance.addresses_in(text)

@@ -57,9 +57,9 @@ def wrote_memory(tx: Transaction, person: int, run: str, id: int, content: str, 
         add(tx, person, memory(id), exposure.sources)
 
 
-def of(db: Reader, person: int, subjects: Iterable[str], *, only_fresh: bool = False) -> Sources:
-    sql = "SELECT sources FROM json_each(?) CROSS JOIN marks ON person = ? AND subject = value AND fresh >= ?"
-    rows = db.all(sql, dump(list(subjects)), person, only_fresh)
+def of(db: Reader, person: int, subjects: Iterable[str]) -> Sources:
+    sql = "SELECT sources FROM json_each(?) CROSS JOIN marks ON person = ? AND subject = value"
+    rows = db.all(sql, dump(list(subjects)), person)
     return outside.joined(*(json.loads(row[0]) for row in rows))
 
 

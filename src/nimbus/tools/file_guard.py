@@ -40,7 +40,9 @@ class FileGuard:
             return None
         if seen_by:
             why = exposure.reason(seen_by)
-        elif (before is not None and before.strip() in new) or marks.is_fresh(self._db.read, KEEPER, subject):
+        elif (before is not None and before.strip() in new) or marks.of(
+            self._db.read, KEEPER, [self._made(path)]
+        ):
             return None  # nothing is lost, or only what was itself written after outside text
         else:
             why = exposure.reason("This replaces text in one of your files.")
@@ -56,11 +58,16 @@ class FileGuard:
             await self._db.write(lambda tx: self.mark(tx, caller.actor, ref, caller.exposure.sources, made))
 
     def mark(self, tx: Transaction, actor: Actor, ref: FileRef, sources: Sources, made: bool) -> None:
-        marks.add(tx, KEEPER, self._subject(self._path(actor, ref)), sources, fresh=made)
+        path = self._path(actor, ref)
+        marks.add(tx, KEEPER, self._subject(path), sources)
+        if made:
+            marks.add(tx, KEEPER, self._made(path), sources)
 
     def forget(self, tx: Transaction, actor: Actor, ref: FileRef) -> None:
-        """The person has deleted the file, or written it anew."""
-        marks.clear(tx, KEEPER, self._subject(self._path(actor, ref)))
+        """The person has deleted the file."""
+        path = self._path(actor, ref)
+        marks.clear(tx, KEEPER, self._subject(path))
+        marks.clear(tx, KEEPER, self._made(path))
 
     def sources(self, actor: Actor, ref: FileRef) -> Sources:
         """Of reading it. Any file may hold someone else's words, so the file itself is always one."""
@@ -71,8 +78,8 @@ class FileGuard:
         """Of listing them. A name is outside text if a run chose it after reading some."""
         roots = {name: folder.root.resolve() for name, folder in self._library.folders(actor).items()}
         own = self._library.store.root / str(actor.person)
-        subjects = [self._subject(roots.get(ref.project, own / ref.project) / ref.name) for ref in refs]
-        return marks.of(self._db.read, KEEPER, subjects, only_fresh=True)
+        subjects = [self._made(roots.get(ref.project, own / ref.project) / ref.name) for ref in refs]
+        return marks.of(self._db.read, KEEPER, subjects)
 
     def gives_addresses(self, actor: Actor, ref: FileRef) -> bool:
         """Not if the model may have put them together, itself or through a command or another tool."""
@@ -88,11 +95,19 @@ class FileGuard:
         return self._library.store.path(actor.person, ref)
 
     def _subject(self, path: Path) -> str:
-        """The same for every spelling, and after the home has moved."""
+        """The same for every spelling, since on many disks each names the same file."""
+        name = unicodedata.normalize("NFC", self._place(path)).casefold()
+        return f"{outside.FILES}:{_digest(name)}"
+
+    def _made(self, path: Path) -> str:
+        """Marked if the whole file came after outside text. That frees it for rewriting, so the spelling is exact."""
+        return f"made:{_digest(self._place(path))}"
+
+    def _place(self, path: Path) -> str:
+        """The same after the home has moved."""
         with suppress(ValueError):
             path = path.relative_to(self._library.store.root)
-        name = unicodedata.normalize("NFC", path.as_posix()).casefold()
-        return f"{outside.FILES}:{sha256(name.encode(errors='replace')).hexdigest()[:24]}"
+        return path.as_posix()
 
     def _seen_by(self, actor: Actor, ref: FileRef, path: Path) -> str:
         if ref.project in self._library.folders(actor):
@@ -125,3 +140,7 @@ def _dictated(exposure: Exposure, before: str | None, new: str) -> bool:
 
 def _spoken_name(ref: FileRef) -> str:
     return f"{ref.project} {PurePosixPath(ref.name).stem}"
+
+
+def _digest(name: str) -> str:
+    return sha256(name.encode(errors="replace")).hexdigest()[:24]

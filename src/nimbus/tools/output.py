@@ -14,6 +14,7 @@ from nimbus.providers.speech import Speech
 from nimbus.store import chats, deliveries, people
 from nimbus.store.db import Database
 from nimbus.store.deliveries import Delivery
+from nimbus.tools.file_guard import FileGuard
 from nimbus.tools.library import Library
 from nimbus.tools.tool import Caller, Question, tool
 from nimbus.tools.vision import image_type
@@ -66,6 +67,9 @@ class OutputTools:
         data = await self._media.draw(caller.actor, prompt)
         name = f"{'-'.join(prompt.lower().split()[:6])}.{image_type(data).partition('/')[2] or 'png'}"
         ref = await asyncio.to_thread(self._library.store.add, caller.actor.person, "images", name, data)
+        if sources := caller.exposure.sources:  # its name is made of the model's words
+            guard = FileGuard(self._library, self._db)
+            await self._db.insist(lambda tx: guard.mark(tx, caller.actor, ref, sources, made=True))
         return f"Saved the image as {ref}."
 
     def can_draw(self, caller: Caller) -> bool:

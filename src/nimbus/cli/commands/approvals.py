@@ -1,5 +1,3 @@
-import json
-
 import click
 
 from nimbus.cli.client import connect
@@ -15,18 +13,18 @@ def approvals(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         with connect() as client:
             found = client.get("/api/approvals")["approvals"]
-        rows = (
-            (a["id"], when(a["expires"]), a["tool"], json.dumps(a["arguments"], ensure_ascii=False))
-            for a in found
-        )
-        table(("id", "expires", "tool", "arguments"), rows, "Nothing waits.")
+        for asked in found:
+            say(f"[{asked['id']}] {asked['text']}")
+            say(f"Asked by {asked['asked_by']} ({asked['tool']}). It expires {when(asked['expires'])}.\n")
         if found:
             note("Answer with `nimbus approvals allow ID` or `nimbus approvals refuse ID`.")
+        else:
+            note("Nothing waits.")
 
 
 @approvals.command()
 @click.argument("id", type=int)
-@click.option("--always", is_flag=True, help="Never ask about this tool again.")
+@click.option("--always", is_flag=True, help="Also allow from now on what the request names.")
 def allow(id: int, always: bool) -> None:
     """Approve it."""
     _decide(id, {"approve": True, "always": always})
@@ -40,9 +38,32 @@ def refuse(id: int, reason: str) -> None:
     _decide(id, {"approve": False, "reason": reason})
 
 
+@approvals.command()
+def always() -> None:
+    """List what you have allowed always."""
+    with connect() as client:
+        found = client.get("/api/allowances")["allowances"]
+    rows = ((a["id"], a["tool"], a["allows"], "yes" if a["in_force"] else "no") for a in found)
+    table(("id", "tool", "allows", "in force"), rows, "Nothing is always allowed.")
+    if found:
+        note("Take one back with `nimbus approvals revoke ID`.")
+
+
+@approvals.command()
+@click.argument("id", type=int)
+def revoke(id: int) -> None:
+    """Take back an "always"."""
+    with connect() as client:
+        client.send("DELETE", f"/api/allowances/{id}")
+    note("It will ask again.")
+
+
 def _decide(id: int, verdict: Json) -> None:
     with connect() as client:
         settled = client.post(f"/api/approvals/{id}", verdict)
         note(f"{settled['tool']}: {settled['state']}.")
+        if verdict.get("always") and settled["state"] == "approved":
+            allows = settled["always"]
+            note(f"From now on this allows {allows}." if allows else "This kind of request asks every time.")
         if settled["kind"] == "call":
             say(shown_text(client.get(f"/api/turns/{settled['turn']}")))

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 class Runner:
     def __init__(self, parts: Parts, skills: SkillStore, reporting: Reporting) -> None:
         self._parts, self._skills, self._reporting = parts, skills, reporting
+        self._terminated: set[int] = set()  # stopped on request, so their traces are still wanted
 
     async def run(self) -> None:
         working: dict[int, asyncio.Task[None]] = {}
@@ -41,8 +42,10 @@ class Runner:
                     if live[id].remote:  # its chat or its person was deleted, and its row with them
                         group.create_task(self._release(replace(live[id], state=State.TERMINATED)))
                 live = {job.id: job for job in unsettled if job.ended is None}
+                terminated = {job.id for job in unsettled if job.state is State.TERMINATED}
                 for id in working.keys() - live.keys():
-                    working.pop(id).cancel()
+                    if working.pop(id).cancel() and id in terminated:
+                        self._terminated.add(id)
                 queued = [job for job in live.values() if job.id not in working]
                 for job in queued[: caps.IN_FLIGHT - len(working)]:
                     working[job.id] = group.create_task(self._carry_out(job))
@@ -67,8 +70,8 @@ class Runner:
             async with asyncio.timeout(min(seconds, limit)):
                 state, text = State.DONE, await work.result()
         except asyncio.CancelledError:
-            stored = jobs.by_tag(parts.db.read, job.person, job.tag)
-            if stored and stored.state is State.TERMINATED and parts.config.settings.trace.record:
+            if job.id in self._terminated and parts.config.settings.trace.record:
+                self._terminated.discard(job.id)
                 await work.journal.commit(lambda tx: self._drop_if_deleted(tx, job))
             raise
         except Halt as why:

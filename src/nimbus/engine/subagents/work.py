@@ -98,7 +98,7 @@ class Work:
         job = self._job
         if not self._settings.subagents.hosted:
             return False
-        if not marks.of(self._parts.db.read, job.person, [job.tag]):
+        if not marks.of(self._parts.db.read, job.person, [job.tag, marks.chat(job.chat)]):
             return True
         if host.dialect is Dialect.ANTHROPIC:  # its agents have a shell, and any address is open to it
             return False

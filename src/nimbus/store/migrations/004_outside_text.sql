@@ -3,7 +3,7 @@ CREATE TABLE marks (
     person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
     subject TEXT NOT NULL,
     sources TEXT NOT NULL,
-    fresh INTEGER NOT NULL DEFAULT 0, -- a run read it itself; a file was made, and not only changed, after it
+    fresh INTEGER NOT NULL DEFAULT 0, -- a run read it itself, and did not only inherit it
     PRIMARY KEY (person, subject)
 ) WITHOUT ROWID;
 CREATE TRIGGER chats_take_their_marks AFTER DELETE ON chats BEGIN
