@@ -99,4 +99,4 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused_unopened(rig):
 def test_a_file_over_the_limit_is_named_in_the_terminal(rig):
     (big := rig.folder / "big.txt").write_bytes(b"a" * 30 * MIB)
     refused = rig.start("openai", files={"upload_mb": 1}).cli("ask", "--file", str(big), "Read this")
-    assert (refused.returncode, refused.stderr) == (1, "nimbus: The body is over the limit of 1 MiB.\n")
+    assert (refused.returncode, refused.stderr) == (1, "nimbus: big.txt is over the limit of 1 MiB.\n")

@@ -2,7 +2,7 @@ import pytest
 
 from nimbus.core.errors import Conflict, NotFound, Refused
 from nimbus.core.skills import parse_skill
-from nimbus.store.skills import SkillStore
+from nimbus.store.skills import SkillStore, not_copied
 
 MD = "---\nname: tea\ndescription: Brew tea. Use when: asked.\n---\n# Tea\n\nBoil water.\n"
 
@@ -64,7 +64,7 @@ def test_a_draft_is_inert_until_that_very_text_is_approved(store):
     assert store.get("tea").md.endswith("salt.") and not store.drafts().skills
 
 
-@pytest.mark.parametrize("id", ["", "..", "../skills/tea", "a/b", "a\\b", ".hidden", "x" * 65])
+@pytest.mark.parametrize("id", ["", "..", "../skills/tea", "a/b", "a\\b", ".hidden", "_draft", "x" * 65])
 def test_an_id_is_one_folder_name(store, id):
     store.save("tea", MD)
     for act in (lambda: store.propose(id, MD), lambda: store.remove(id), lambda: store.reject(id)):
@@ -91,3 +91,27 @@ def test_removing_a_linked_skill_keeps_the_owners_folder(store, folder):
     (store.folder("other").parent / "tea").symlink_to(folder)
     store.remove("tea")
     assert (folder / "SKILL.md").exists() and list(store.approved().skills) == ["other"]
+
+
+@pytest.mark.parametrize(
+    "name", ["scripts/BOIL.sh", "./scripts/boil.sh", "tea/scripts/boil.sh", "{baseDir}/scripts/boil.sh"]
+)
+def test_a_skills_file_is_found_as_its_instructions_spell_it(store, folder, name):
+    store.install(folder)
+    assert store.read("tea", name) == "echo hot"
+
+
+def test_a_near_miss_gets_a_hint(store, folder):
+    store.install(folder)
+    with pytest.raises(NotFound, match=r"Did you mean scripts/boil\.sh"):
+        store.read("tea", "script/boil.sh")
+    with pytest.raises(NotFound, match="Did you mean tea"):
+        store.get("Tea")
+
+
+def test_what_an_install_leaves_out_can_be_named(folder, tmp_path):
+    (folder / ".env").touch()
+    (tmp_path / "outside.txt").touch()
+    (folder / "scripts/link").symlink_to(tmp_path / "outside.txt")
+    (folder / "assets").symlink_to(tmp_path)
+    assert not_copied(folder) == [".env", "assets", "scripts/link"]

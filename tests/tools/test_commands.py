@@ -1,9 +1,8 @@
 import asyncio
 import sys
-import time
 
-import psutil
 import pytest
+from kit.processes import gone
 
 from nimbus.core.errors import Refused
 from nimbus.core.settings.machine import ShellSettings
@@ -51,16 +50,6 @@ def run(line, folder, seconds=20):
     return asyncio.run(processes.run(["sh", "-c", line], folder, seconds))
 
 
-def gone(pid):
-    for _ in range(200):
-        try:
-            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
-                return True
-        except psutil.NoSuchProcess:
-            return True
-        time.sleep(0.02)
-
-
 def test_a_command_sees_no_secret(tmp_path, monkeypatch):
     monkeypatch.setenv("HOUSE_CODE", "planted")
     finished = run("env; echo oops >&2; exit 3", tmp_path)
@@ -75,14 +64,18 @@ def test_the_time_limit_ends_the_whole_tree(tmp_path):
     assert [gone(int(pid)) for pid in finished.output.split()] == [True, True]
 
 
-def test_a_background_child_ends_with_its_command(tmp_path):
-    finished = run("sleep 60 & echo $!", tmp_path)
-    assert finished.ending == "Exit status 0." and gone(int(finished.output))
+@pytest.mark.parametrize("line", ["sleep 60 &", "nohup sleep 60 >/dev/null 2>&1 &"])
+def test_a_background_child_ends_with_its_command_and_that_is_told(tmp_path, line):
+    finished = run(f"{line} echo $!", tmp_path)
+    assert finished.ending == f"Exit status 0. {processes.BACKGROUND}"
+    assert finished.notices == (processes.BACKGROUND,)
+    assert gone(int(finished.output))
 
 
-def test_endless_output_is_stopped(tmp_path):
-    finished = run("yes", tmp_path)
-    assert len(finished.output) == processes.OUTPUT_BYTES and "1 MB" in finished.ending
+def test_endless_output_is_stopped_and_not_in_the_middle_of_a_key(tmp_path):
+    finished = run("yes sk-planted-0123456789", tmp_path)
+    assert finished.ending == "Stopped: more than 16 MB of output."
+    assert finished.output.endswith("789\n")
 
 
 def test_a_missing_program_is_named(tmp_path):

@@ -37,7 +37,10 @@ def parse_skill(id: str, md: str) -> Skill:
     description = _front_matter(parts[1]).get("description")
     if not isinstance(description, str) or not description.strip():
         raise Refused("SKILL.md needs a description: line that says when to use the skill.")
-    return Skill(id, one_line(description)[:MAX_DESCRIPTION], parts[2].strip(), md)
+    description = one_line(description)
+    if len(description) > MAX_DESCRIPTION:
+        description = description[: MAX_DESCRIPTION - 1] + "…"
+    return Skill(id, description, parts[2].strip(), md)
 
 
 def _front_matter(head: str) -> dict[str, Any]:

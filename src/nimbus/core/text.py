@@ -36,6 +36,12 @@ def cap(text: str, limit: int) -> str:
     return text[:limit].encode()[:limit].decode(errors="ignore")
 
 
+def tail(text: str, limit: int) -> str:
+    """Like `cap`, from the end."""
+    data = text[max(len(text) - limit, 0) :].encode()
+    return data[max(len(data) - limit, 0) :].decode(errors="ignore")
+
+
 def shorten(text: str, limit: int) -> str:
     """Like `cap`, but the cut shows."""
     return text if size(text) <= limit else cap(text, max(limit - 3, 0)) + "…"

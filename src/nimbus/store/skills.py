@@ -4,12 +4,15 @@ import os
 import re
 import secrets
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
 from nimbus.core import caps
+from nimbus.core.decoding import decode
 from nimbus.core.errors import Conflict, NotFound, Refused, TooLarge, TooMany
 from nimbus.core.skills import MAX_BYTES, Skill, parse_skill
 from nimbus.store.files import write_atomically
@@ -19,7 +22,7 @@ MAX_DRAFTS = 20
 MAX_FOLDER_BYTES = 100 << 20
 MAX_FILES = 2000
 
-_ID = re.compile(r"\w[\w .-]{0,63}(?<![ .])")
+_ID = re.compile(r"[^\W_][\w .-]{0,63}(?<![ .])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,7 @@ class SkillStore:
             raise Refused(f"The skill {id} cannot be read. {shelf.broken[id]}")
         if id in self.drafts().skills:
             raise NotFound(f"The skill {id} is waiting for the owner's approval.")
-        raise NotFound(f"There is no skill {id[:64]}.")
+        raise NotFound(f"There is no skill {id[:64]}.{_nearest(id, shelf.skills)}")
 
     def draft(self, id: str) -> Skill:
         if skill := self.drafts().skills.get(id):
@@ -58,15 +61,30 @@ class SkillStore:
     def folder(self, id: str) -> Path:
         return self._approved / self.get(id).id
 
+    def folders(self) -> dict[str, Path]:
+        return {id: self._approved / id for id in self.approved().skills}
+
     def files(self, id: str) -> list[str]:
         """What an approved skill has beside its SKILL.md."""
         return [name for name in _walk(self.folder(id)) if name != ENTRY]
 
     def read(self, id: str, name: str) -> str:
         folder = self.folder(id).resolve()
-        if name not in _walk(folder) or not (path := (folder / name).resolve()).is_relative_to(folder):
-            raise NotFound(f"The skill {id} has no file {name[:200]}.")
+        names = _walk(folder)
+        # Skills are written on disks that ignore letter case, and name their files in several ways.
+        starts = ("", "./", f"{id}/", "{baseDir}/", f"{self.folder(id)}/")
+        meant = {name.removeprefix(start).casefold() for start in starts}
+        found = [name] if name in names else [known for known in names if known.casefold() in meant]
+        if len(found) != 1 or not (path := (folder / found[0]).resolve()).is_relative_to(folder):
+            raise NotFound(f"The skill {id} has no file {name[:200]}.{_nearest(name, set(names) - {name})}")
         return _text(path)
+
+    def source(self, id: str) -> str:
+        """What the SKILL.md of a broken skill holds, so that it can be mended."""
+        if id not in self.approved().broken:
+            raise NotFound(f"There is no broken skill {id[:64]}.")
+        path = _entry(self._approved / id)
+        return _text(path) if path.is_file() else ""
 
     def save(self, id: str, md: str) -> Skill:
         return _write(self._approved, id, md)
@@ -91,7 +109,7 @@ class SkillStore:
 
     def install(self, source: Path) -> Skill:
         """Copies a skill's folder as it is, without hidden files."""
-        source = (source.parent if source.name.lower() == ENTRY.lower() else source).resolve()
+        source = _folder_of(source)
         skill, target = _load(source), self._approved / _checked(source.name)
         if os.path.lexists(target):
             raise Conflict(f"There is already a skill {skill.id}. Remove it first.")
@@ -104,7 +122,7 @@ class SkillStore:
         part = self._approved / f".{secrets.token_hex(8)}"
         try:
             for name in names:
-                if (source / name).resolve().is_relative_to(source) or name == ENTRY:
+                if _is_copied(source, name):
                     (part / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(source / name, part / name)
             part.rename(target)
@@ -123,23 +141,58 @@ class SkillStore:
             shutil.rmtree(folder)
 
 
+def not_copied(source: Path) -> list[str]:
+    """What `install` leaves out of a folder: hidden entries, and links that lead to a folder or out of it."""
+    source = _folder_of(source)
+    copied = {name for name in _walk(source) if _is_copied(source, name)}
+    left = []
+    for parent, folders, names in os.walk(source):
+        skipped = [name for name in folders if name.startswith(".") or Path(parent, name).is_symlink()]
+        folders[:] = [name for name in folders if name not in (*skipped, "__pycache__")]
+        left += [Path(parent, name).relative_to(source).as_posix() for name in (*skipped, *names)]
+    return sorted(name for name in left if name not in copied)
+
+
+def _folder_of(source: Path) -> Path:
+    return (source.parent if source.name.lower() == ENTRY.lower() else source).resolve()
+
+
+def _is_copied(source: Path, name: str) -> bool:
+    return (source / name).resolve().is_relative_to(source) or name == ENTRY
+
+
 def _checked(id: str) -> str:
     if not _ID.fullmatch(id):
-        raise Refused("A skill's id is up to 64 letters, digits and hyphens, such as weekly-review.")
+        raise Refused(
+            "A skill's name is up to 64 letters, digits and hyphens, and starts with a letter or digit."
+        )
     return id
+
+
+def _nearest(wanted: str, names: Iterable[str]) -> str:
+    by_case = {name.casefold(): name for name in names}
+    near = get_close_matches(wanted[:200].casefold(), by_case, 1)
+    return f" Did you mean {by_case[near[0]]}?" if near else ""
+
+
+def _entry(folder: Path) -> Path:
+    lower = folder / ENTRY.lower()
+    return lower if lower.exists() and not (folder / ENTRY).exists() else folder / ENTRY
 
 
 def _write(root: Path, id: str, md: str) -> Skill:
     skill = parse_skill(_checked(id), md)
     (root / id).mkdir(parents=True, exist_ok=True)
-    write_atomically(root / id / ENTRY, md.encode())
+    write_atomically(_entry(root / id), md.encode())
     return skill
 
 
 def _shelf(root: Path) -> Shelf:
     shelf = Shelf({}, {})
     with suppress(FileNotFoundError), os.scandir(root) as entries:
-        for name in sorted(entry.name for entry in entries if entry.is_dir() and entry.name[0] not in "._"):
+        for name in sorted(entry.name for entry in entries if entry.is_dir() and entry.name[0] != "."):
+            if name.startswith("_") and not _entry(root / name).exists():
+                continue  # such as code that several skills share
             try:
                 shelf.skills[name] = _load(root / _checked(name))
             except Refused as why:
@@ -164,10 +217,7 @@ def _parsed(path: Path, version: tuple[int, ...]) -> Skill:
 def _text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise TooLarge(f"{path.name} is over {MAX_BYTES:,} bytes.")
-    try:
-        return path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Refused(f"{path.name} is not UTF-8 text.") from None
+    return decode(path.read_bytes(), path.name).text
 
 
 def _walk(folder: Path) -> list[str]:

@@ -8,8 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nimbus.core.settings.machine import ShellSettings
-
-INTERPRETERS = {".py": ("python3", "python"), ".sh": ("bash", "sh"), ".js": ("node",), ".mjs": ("node",)}
+from nimbus.tools.skill_paths import INTERPRETERS
 
 # Words and quoted text in which a shell would find nothing to expand, redirect or chain.
 _LITERAL = re.compile(

@@ -47,15 +47,3 @@ def of_bytes(name: str, data: bytes, charset: str | None = None) -> Document:
 
 def _with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def text_of(data: bytes) -> str:
-    return of_bytes("It", data).text
-
-
-def article_of(page: bytes | str, url: str) -> str:
-    from nimbus.tools import articles
-
-    return articles.read(
-        url, page.encode() if isinstance(page, str) else page, "utf-8" if isinstance(page, str) else None
-    ).text

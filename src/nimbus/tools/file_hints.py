@@ -11,6 +11,13 @@ from nimbus.tools.library import Reach
 
 NEAREST = 3
 LIKENESS = 0.6
+APART = "In notes/list.md, the project is notes and the name is list.md."
+
+
+class NearMiss(NotFound):
+    def __init__(self, cause: str, similar: list[FileRef]) -> None:
+        super().__init__(f"{cause} {naming(similar)}".strip())
+        self.similar = similar
 
 
 def check_exists(reach: Reach, ref: FileRef) -> None:
@@ -18,12 +25,13 @@ def check_exists(reach: Reach, ref: FileRef) -> None:
         reach.path(ref)
     except Forbidden:
         raise
-    except Refused as why:
+    except Refused:
         if ref.project in reach.folders and not reach.folders[ref.project].root.is_dir():
             raise
-        hint = nearest(reach, ref) or "files.list shows what there is."
-        cause = why if isinstance(why, NotFound) else f"There is no file {str(ref)[:200]}."
-        raise NotFound(f"{cause} {hint}") from None
+        cause = f"There is no file {str(ref)[:200]}."
+        if "/" in ref.project or ref.name.startswith(f"{ref.project}/"):
+            cause += f" {APART}"
+        raise NearMiss(cause, nearest(reach, ref)) from None
 
 
 def check_new_name(reach: Reach, ref: FileRef) -> None:
@@ -31,16 +39,12 @@ def check_new_name(reach: Reach, ref: FileRef) -> None:
     if reach.has(ref):
         return
     if ref.project not in reach.folders and "/" in ref.project + ref.name:
-        parts = [part for part in str(ref).split("/") if part]
-        meant = FileRef(parts[0] if len(parts) > 1 else "notes", parts[-1] if parts else "")
-        hint = nearest(reach, ref) or f"For example: {_spelled(meant)}."
-        raise Refused(f"Nothing was saved: give the project and the name apart, with no slash. {hint}")
-    projects = reach.projects()
-    _check_case("project", ref.project, projects)
+        raise NearMiss(f"Nothing was saved: a project has no subfolders. {APART}", nearest(reach, ref))
+    _check_case("project", ref.project, reach.projects())
     if folder := reach.folders.get(ref.project):
         first, _, rest = ref.name.partition("/")
         if rest and first == ref.project and not folder.path(first).exists():
-            raise Refused(f"Nothing was saved: use {_spelled(FileRef(ref.project, rest))}.")
+            raise Refused(f"Nothing was saved. {APART}")
         place = folder.path("")
         parts = list(folder.path(ref.name).relative_to(place).parts)
     elif reach.editable(ref.project):
@@ -53,8 +57,7 @@ def check_new_name(reach: Reach, ref: FileRef) -> None:
         place /= part
 
 
-def nearest(reach: Reach, ref: FileRef) -> str:
-    """A sentence that names the most similar files, if any is similar."""
+def nearest(reach: Reach, ref: FileRef) -> list[FileRef]:
     wanted = _bare(str(ref)[-200:])
     files = [file.ref for file in reach.listing().files]
     names = {_bare(file.name) for file in files}
@@ -66,8 +69,11 @@ def nearest(reach: Reach, ref: FileRef) -> str:
         whole_path = SequenceMatcher(None, str(file).casefold(), str(ref)[-200:].casefold())
         return _bare(file.name) == wanted, whole_path.quick_ratio()
 
-    best = nlargest(NEAREST, (file for file in files if _bare(file.name) in alike), key=likeness)
-    return f"Similar: {'; '.join(map(_spelled, best))}." if best else ""
+    return nlargest(NEAREST, (file for file in files if _bare(file.name) in alike), key=likeness)
+
+
+def naming(similar: list[FileRef]) -> str:
+    return f"Similar: {', '.join(map(str, similar))}" if similar else ""
 
 
 def _check_case(kind: str, given: str, existing: list[str]) -> None:
@@ -82,7 +88,3 @@ def _names_in(folder: Path) -> list[str]:
 
 def _bare(name: str) -> str:
     return PurePosixPath(name).stem.casefold()
-
-
-def _spelled(ref: FileRef) -> str:
-    return f'project "{ref.project}", name "{ref.name}"'

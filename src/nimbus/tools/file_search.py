@@ -12,7 +12,7 @@ from nimbus.core.text import size
 from nimbus.store.files import FileInfo
 from nimbus.tools import documents, passages, vision
 from nimbus.tools.documents import Document
-from nimbus.tools.library import Library, some_of
+from nimbus.tools.library import NAMED, Library, some_of
 from nimbus.tools.reading import noted, plain_text
 from nimbus.tools.tool import Output
 
@@ -43,9 +43,11 @@ class FileSearch:
         self._waiting: deque[FileInfo] = deque()
         self._to_parse: deque[FileRef] = deque()
         self._matches: list[_Match] = []
-        self._unread: list[str] = []
-        self._partly_read: list[str] = []
-        self._pictures: list[str] = []
+        self._unread: list[FileRef] = []
+        self._partly_read: list[FileRef] = []
+        self._pictures: list[FileRef] = []
+        self.shown: list[FileRef] = []
+        self.mentioned: list[FileRef] = []  # by name, in a notice
 
     async def run(self, room: int) -> Output:
         """`room` is how many bytes of passages are of use; further files are only named."""
@@ -61,6 +63,7 @@ class FileSearch:
             shown = self._best_partial()
             parts = ["No file has all of those words. The nearest:" if shown else "No file has those words."]
         for match in shown:
+            self.shown.append(match.ref)
             heading = str(match.ref)
             if missing := [word for word in self._words if word not in match.words]:
                 heading += f" (without: {', '.join(missing)})"
@@ -96,7 +99,7 @@ class FileSearch:
                 self._compare(ref, None)
                 continue
             if vision.image_type(start):
-                self._pictures.append(str(ref))
+                self._pictures.append(ref)
                 self._compare(ref, Document(""))
             elif b"\0\0\0" in start and documents.is_plain(start):  # such as a film: not worth a process
                 self._compare(ref, None)
@@ -105,9 +108,9 @@ class FileSearch:
 
     def _compare(self, ref: FileRef, document: Document | None) -> None:
         if document is None:
-            self._unread.append(str(ref))
+            self._unread.append(ref)
         elif document.notices:
-            self._partly_read.append(str(ref))
+            self._partly_read.append(ref)
         name = passages.folded(str(ref))
         text = passages.folded(self._library.hide(document.text)) if document else ""
         if found := frozenset(word for word in self._words if word in name or word in text):
@@ -123,7 +126,7 @@ class FileSearch:
         return sorted(self._matches, key=rank, reverse=True)[:PARTIAL_MATCHES]
 
     async def _passage(self, ref: FileRef) -> str:
-        if str(ref) in self._unread or str(ref) in self._pictures:
+        if ref in self._unread or ref in self._pictures:
             return ""
         try:
             document = await self._library.document(self._actor, ref)
@@ -135,13 +138,17 @@ class FileSearch:
 
     def _gaps(self, found: int) -> list[str]:
         gaps = []
-        if left := [str(file.ref) for file in self._waiting] + [str(ref) for ref in self._to_parse]:
-            gaps.append(f"The search stopped after {SECONDS} s, before it reached {some_of(left)}.")
+        if left := [file.ref for file in self._waiting] + list(self._to_parse):
+            gaps.append(f"The search stopped after {SECONDS} s, before it reached {self._mention(left)}.")
         # A picture has no text to search, which is worth saying only when nothing was found.
         if by_name := self._unread + ([] if found else self._pictures):
-            gaps.append(f"Searched by name only: {some_of(by_name)}.")
+            gaps.append(f"Searched by name only: {self._mention(by_name)}.")
         if self._partly_read:
-            gaps.append(f"The search may have missed parts of {some_of(self._partly_read)}.")
+            gaps.append(f"The search may have missed parts of {self._mention(self._partly_read)}.")
         if found > MATCHES:
             gaps.append(f"Only {MATCHES} of the {found:,} files that match are shown. Add a word.")
         return gaps
+
+    def _mention(self, refs: list[FileRef]) -> str:
+        self.mentioned.extend(refs[:NAMED])
+        return some_of([str(ref) for ref in refs])

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import replace
 
 from nimbus.core.errors import Refused
 from nimbus.core.inbound import FileRef
@@ -11,62 +12,105 @@ from nimbus.core.transcript import Json
 from nimbus.store import people, shares
 from nimbus.store.db import Database
 from nimbus.store.files import component
-from nimbus.tools import documents, file_hints, passages
+from nimbus.tools import file_hints, passages
+from nimbus.tools.file_guard import FileGuard
+from nimbus.tools.file_hints import NearMiss
 from nimbus.tools.file_search import FileSearch
 from nimbus.tools.library import Library, Reach
+from nimbus.tools.questions import after_outside
 from nimbus.tools.reading import in_parts, noted
 from nimbus.tools.results import MARKER_BYTES, paged
-from nimbus.tools.tool import Caller, Output, tool
+from nimbus.tools.tool import Caller, Output, Question, tool
 
 LISTED = 2000
 STRUCK = "[secret]"
 
 
-def opened(reach: Reach, ref: FileRef) -> Output:
-    document = documents.of_bytes(str(ref), reach.read(ref))
-    return Output(noted(document.text, document.notices), document.images)
-
-
 class FileTools:
     def __init__(self, library: Library, db: Database) -> None:
         self._library, self._db = library, db
+        self._guard = FileGuard(library, db)
         self._searching: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    @tool("artifact.save", essential=True)
-    async def save(self, caller: Caller, project: str, name: str, text: str) -> str:
+    @tool("artifact.save", essential=True, approval="may_save")
+    async def save(self, caller: Caller, project: str, name: str, text: str) -> Output:
         """Save a text file, replacing any of that name."""
         reach, ref = self._library.of(caller.actor), FileRef(project, name)
+        try:
+            await asyncio.to_thread(file_hints.check_new_name, reach, ref)
+        except NearMiss as miss:
+            return self._missed(caller, miss)
+        await self._guard.writing(caller, ref, None, text)
         await asyncio.to_thread(self._save, reach, ref, text)
-        return f"Saved {ref} ({size(text)} bytes)."
+        return Output(f"Saved {ref} ({size(text)} bytes).")
 
     @tool("files.read", read_only=True, outside=True, essential=True)
     async def read(self, caller: Caller, project: str, name: str, offset: int = 0) -> Output:
         """Read a text file, PDF or image."""
-        ref = FileRef(project, name)
-        await asyncio.to_thread(file_hints.check_exists, self._library.of(caller.actor), ref)
-        file = await self._library.open(caller.actor, ref)
+        actor, ref = caller.actor, FileRef(project, name)
+        try:
+            await asyncio.to_thread(file_hints.check_exists, self._library.of(actor), ref)
+        except NearMiss as miss:
+            return self._missed(caller, miss)
+        file = await self._library.open(actor, ref)
         notices = file.notices
         if size(file.text) > caller.result_bytes - MARKER_BYTES:
             notices += (in_parts(str(ref)),)
-        return Output(paged(file.text, offset, caller.result_bytes), file.images, notices=notices)
+        return Output(
+            paged(file.text, offset, caller.result_bytes),
+            file.images,
+            notices=notices,
+            sources=self._guard.sources(actor, ref),
+            gives_addresses=self._guard.gives_addresses(actor, ref),
+        )
 
-    @tool("files.edit")
-    async def edit(self, caller: Caller, project: str, name: str, old: str, new: str) -> str:
+    @tool("files.edit", approval="may_edit")
+    async def edit(self, caller: Caller, project: str, name: str, old: str, new: str) -> Output:
         """Replace one exact passage of a file. An empty `old` appends."""
-        return await asyncio.to_thread(
-            self._edit, self._library.of(caller.actor), FileRef(project, name), old, new
+        reach, ref = self._library.of(caller.actor), FileRef(project, name)
+        check = file_hints.check_exists if old else file_hints.check_new_name
+        try:
+            await asyncio.to_thread(check, reach, ref)
+        except NearMiss as miss:
+            return self._missed(caller, miss)
+        await self._guard.writing(caller, ref, old, new)
+        existed = await asyncio.to_thread(self._edit, reach, ref, old, new)
+        if existed:
+            return Output(f"Edited {ref}." if old else f"Added to {ref}.")
+        similar = [file for file in await asyncio.to_thread(file_hints.nearest, reach, ref) if file != ref]
+        return Output(
+            f"Made the new file {ref}. {file_hints.naming(similar)}".strip(),
+            sources=self._guard.sources_of_names(caller.actor, similar),
         )
 
     @tool("files.list", read_only=True, essential=True)
     async def list(self, caller: Caller, project: str = "") -> Output:
         """List files, as project/name."""
-        return await asyncio.to_thread(_listed, self._library.of(caller.actor), project)
+        reach = self._library.of(caller.actor)
+        listing = await asyncio.to_thread(reach.listing, project)
+        shown, notices = listing.files[:LISTED], tuple(listing.notices)
+        lines = [f"{file.ref} ({file.size} B, {file.modified:%Y-%m-%d})" for file in shown]
+        if len(listing.files) > LISTED:
+            notices += (f"Only the first {LISTED:,} of {len(listing.files):,} files were listed.",)
+            lines.insert(0, "(To see the others, list one project or project/subfolder.)")
+        if project and not lines and (projects := await asyncio.to_thread(reach.projects)):
+            lines = [f"There are no files in {project[:80]}. The projects are: {', '.join(projects[:30])}."]
+        return Output(
+            noted("\n".join(lines) or "There are no files.", notices),
+            notices=notices,
+            sources=self._guard.sources_of_names(caller.actor, [file.ref for file in shown]),
+        )
 
     @tool("files.search", read_only=True, outside=True)
     async def search(self, caller: Caller, query: str) -> Output:
         """Find passages in the files by a few words."""
+        search = FileSearch(self._library, caller.actor, query)
         async with self._searching[caller.actor.speaker]:  # so that one person takes one thread
-            return await FileSearch(self._library, caller.actor, query).run(caller.result_bytes)
+            found = await search.run(caller.result_bytes)
+        sources = self._guard.sources_of_names(caller.actor, search.mentioned)
+        for ref in search.shown:
+            sources |= self._guard.sources(caller.actor, ref)
+        return replace(found, sources=sources)
 
     @tool(
         "files.share",
@@ -74,7 +118,7 @@ class FileTools:
         attended=True,
         private=True,
         available="others",
-        approval="after_outside",
+        approval="may_share",
     )
     async def share(self, caller: Caller, project: str, name: str) -> str:
         """Let the rest of the household read a file."""
@@ -86,11 +130,30 @@ class FileTools:
     def others(self, caller: Caller) -> bool:
         return people.is_household(self._db.read)
 
-    def after_outside(self, caller: Caller, arguments: Json) -> str:
-        return "Outside text has entered this turn, and this shows a file to other people." * caller.outside
+    def may_save(self, caller: Caller, arguments: Json) -> Question | None:
+        return self._may_write(caller, arguments, None, str(arguments.get("text")))
+
+    def may_edit(self, caller: Caller, arguments: Json) -> Question | None:
+        return self._may_write(
+            caller, arguments, str(arguments.get("old") or ""), str(arguments.get("new") or "")
+        )
+
+    def may_share(self, caller: Caller, arguments: Json) -> Question | None:
+        return after_outside(caller, "This shows a file to other people.")
+
+    def _may_write(self, caller: Caller, arguments: Json, old: str | None, new: str) -> Question | None:
+        ref = FileRef(str(arguments.get("project")), str(arguments.get("name")))
+        try:
+            return self._guard.question(caller, ref, old, new)
+        except Refused:  # no file can have that name, and the call itself says so more helpfully
+            return None
+
+    def _missed(self, caller: Caller, miss: NearMiss) -> Output:
+        return Output(
+            str(miss), failed=True, sources=self._guard.sources_of_names(caller.actor, miss.similar)
+        )
 
     def _save(self, reach: Reach, ref: FileRef, text: str) -> None:
-        file_hints.check_new_name(reach, ref)
         with reach.changing():
             if STRUCK in text and reach.has(ref):
                 before = reach.read(ref).decode(errors="replace")
@@ -98,27 +161,10 @@ class FileTools:
                     raise Refused(f"Not saved: {STRUCK} would replace a real key in {ref}. Use files.edit.")
             reach.save(ref, text.encode())
 
-    def _edit(self, reach: Reach, ref: FileRef, old: str, new: str) -> str:
-        if old or reach.has(ref):
-            file_hints.check_exists(reach, ref)
-            done = f"Edited {ref}." if old else f"Added to {ref}."
-        else:
-            file_hints.check_new_name(reach, ref)
-            done = f"Made the new file {ref}. {file_hints.nearest(reach, ref)}".strip()
+    def _edit(self, reach: Reach, ref: FileRef, old: str, new: str) -> bool:
+        """Returns whether the file was there before."""
         with reach.changing():
-            before = reach.read(ref) if reach.has(ref) else b""
+            existed = reach.has(ref)
+            before = reach.read(ref) if existed else b""
             reach.save(ref, passages.replace(before, old, new, self._library.hide))
-        return done
-
-
-def _listed(reach: Reach, project: str) -> Output:
-    listing = reach.listing(project)
-    notices = tuple(listing.notices)
-    if len(listing.files) > LISTED:
-        notices += (f"Only the first {LISTED:,} of {len(listing.files):,} files were listed.",)
-    lines = [f"{file.ref} ({file.size} B, {file.modified:%Y-%m-%d})" for file in listing.files[:LISTED]]
-    if len(listing.files) > LISTED:
-        lines.insert(0, "(To see the others, list one project or project/subfolder.)")
-    if not lines and (projects := reach.projects()) and project:
-        lines = [f"There are no files in {project[:80]}. The projects are: {', '.join(projects[:30])}."]
-    return Output(noted("\n".join(lines) or "There are no files.", notices), notices=notices)
+        return existed

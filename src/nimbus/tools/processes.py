@@ -1,25 +1,28 @@
 """Runs one program for a limited time, without our secrets, and leaves none of its processes behind."""
 
 import asyncio
-import os
-import signal
+import string
 import subprocess
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nimbus.children.environment import environment as environment
+from nimbus.children.environment import environment
+from nimbus.children.tether import tethered
 from nimbus.core.errors import Refused
 
-OUTPUT_BYTES = 1 << 20
+OUTPUT_BYTES = 16 << 20
+LONGEST_KEY = 4096
+KEY_ALPHABET = string.ascii_letters + string.digits + string.punctuation
+BACKGROUND = "What the command left running in the background was ended: nothing outlives its command."
 
 
 @dataclass(frozen=True, slots=True)
 class Finished:
     output: str  # standard output and standard error, as they came
     ending: str
+    notices: tuple[str, ...] = ()  # of anything that did not end by itself
 
 
 class _Watcher(asyncio.SubprocessProtocol):
@@ -41,32 +44,49 @@ class _Watcher(asyncio.SubprocessProtocol):
 
 
 async def run(argv: Sequence[str], folder: Path, seconds: float) -> Finished:
+    with ExitStack() as cleanup:
+        async with tethered() as tether:
+            process, watcher = await _start(argv, folder, environment() | tether.mark)
+            cleanup.callback(process.close)
+            tether.hold(process.get_pid())
+            try:
+                await _wait(watcher.over, seconds)
+            finally:
+                status = process.get_returncode()
+                if status is None:
+                    _end_tree(process.get_pid())
+        await _wait(watcher.closed, 1)  # for what is still in the pipe
+
+    output = watcher.output.decode(errors="replace")
+    if len(watcher.output) == OUTPUT_BYTES:
+        # The last word was cut, and half of a key would not be recognised.
+        output = output[:-LONGEST_KEY] + output[-LONGEST_KEY:].rstrip(KEY_ALPHABET)
+        return _stopped(output, f"more than {OUTPUT_BYTES >> 20} MB of output")
+    if status is None:
+        return _stopped(output, f"still running after {seconds:g} s")
+    notices = (BACKGROUND,) if tether.ended_something else ()
+    return Finished(output, " ".join([f"Exit status {status}.", *notices]), notices)
+
+
+def _stopped(output: str, why: str) -> Finished:
+    return Finished(output, f"Stopped: {why}.", (f"A command was stopped: {why}.",))
+
+
+async def _start(
+    argv: Sequence[str], folder: Path, env: dict[str, str]
+) -> tuple[asyncio.SubprocessTransport, _Watcher]:
     try:
-        process, watcher = await asyncio.get_running_loop().subprocess_exec(
+        return await asyncio.get_running_loop().subprocess_exec(
             _Watcher,
             *argv,
             cwd=folder,
-            env=environment(),
+            env=env,
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
         raise Refused(f"{argv[0]} could not be started: {error}") from None
-    try:
-        await _wait(watcher.over, seconds)
-    finally:
-        status = process.get_returncode()
-        _end_tree(process.get_pid(), running=status is None)
-        await _wait(watcher.closed, 1)  # for what is still in the pipe
-        process.close()
-    if len(watcher.output) == OUTPUT_BYTES:
-        ending = f"Stopped: more than {OUTPUT_BYTES >> 20} MB of output."
-    else:
-        ending = (
-            f"Stopped: still running after {seconds:g} s." if status is None else f"Exit status {status}."
-        )
-    return Finished(watcher.output.decode(errors="replace"), ending)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:
@@ -75,17 +95,14 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
-def _end_tree(pid: int, *, running: bool) -> None:
-    """The tree has the children that left the group; the group has those whose parent is gone."""
+def _end_tree(pid: int) -> None:
+    """On any system, this reaches the children that left the group. The tether reaches the orphans."""
     import psutil
 
     tree = []
     with suppress(psutil.Error):
-        if running:
-            tree = [root := psutil.Process(pid), *root.children(recursive=True)]
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+        root = psutil.Process(pid)
+        tree = [root, *root.children(recursive=True)]
     for process in tree:
         with suppress(psutil.Error):
             process.kill()

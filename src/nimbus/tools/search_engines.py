@@ -37,10 +37,6 @@ class Hit:
         return f"{self.title}\n{self.url}\n{self.snippet}".strip()
 
 
-async def search(settings: WebSettings, query: str) -> list[str]:
-    return [(await search_web(settings, query, str)).text]
-
-
 async def search_web(settings: WebSettings, query: str, hide: Callable[[str], str]) -> Output:
     """`hide` strikes secrets. The owner chose this host, so it may be on a private network."""
     engine = f"The search engine {settings.search}"

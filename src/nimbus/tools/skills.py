@@ -1,11 +1,17 @@
 """The skills family. What the model saves does nothing until the owner approves it."""
 
-from nimbus.core.people import Role
-from nimbus.store.skills import SkillStore
-from nimbus.tools.asking import Asking
-from nimbus.tools.results import paged
-from nimbus.tools.tool import Caller, tool
+import asyncio
 
+from nimbus.core.people import Role
+from nimbus.core.text import size
+from nimbus.store.skills import SkillStore
+from nimbus.tools import skill_paths
+from nimbus.tools.asking import Asking
+from nimbus.tools.reading import in_parts
+from nimbus.tools.results import MARKER_BYTES, paged
+from nimbus.tools.tool import Caller, Output, tool
+
+FILES_NAMED = 100
 SKILL = "skill"
 """The kind of its approvals."""
 
@@ -22,15 +28,14 @@ class SkillTools:
         )
 
     @tool("skill.get", read_only=True, essential=True, available="any")
-    async def get(self, caller: Caller, id: str, file: str = "", offset: int = 0) -> str:
+    async def get(self, caller: Caller, id: str, file: str = "", offset: int = 0) -> Output:
         """Read a skill's instructions, or another of its files."""
-        if file:
-            return paged(self._skills.read(id, file), offset, caller.result_bytes)
-        files = ", ".join(self._skills.files(id)[:100])
-        text = self._skills.get(id).instructions + (files and f"\n\nIts other files: {files}")
-        return paged(text, offset, caller.result_bytes)
+        text = await asyncio.to_thread(self._text, caller, id, file)
+        room = max(caller.result_bytes, caller.long_result_bytes)
+        notices = (in_parts(f"The skill {id}"),) if size(text) > room - MARKER_BYTES else ()
+        return Output(paged(text, offset, room), notices=notices, room=room, gives_addresses=True)
 
-    @tool("skill.save", role=Role.ADMIN, attended=True)
+    @tool("skill.save", role=Role.ADMIN, attended=True, harmless=True)
     async def save(self, caller: Caller, id: str, md: str) -> str:
         """Propose a skill: a SKILL.md with name and description in YAML front matter."""
         skill = self._skills.propose(id, md)
@@ -43,3 +48,18 @@ class SkillTools:
 
     def any(self, caller: Caller) -> bool:
         return bool(self._skills.approved().skills)
+
+    def _text(self, caller: Caller, id: str, file: str) -> str:
+        config, skill = self._asking.config, self._skills.get(id)
+        text = self._skills.read(skill.id, file) if file else skill.instructions
+        files = [] if file else self._skills.files(skill.id)
+        can_run = config.settings.shell.enabled and caller.actor.role is Role.ADMIN
+        folder = self._skills.folder(skill.id)
+        if can_run and (not file or file.lower().endswith(".md")):
+            text = skill_paths.in_instructions(text, skill.id, folder)
+        if files:
+            place = f", in {folder}" if can_run else ""
+            text += f"\n\nIts other files{place}: {', '.join(files[:FILES_NAMED])}"
+        if len(files) > FILES_NAMED:
+            text += f" and {len(files) - FILES_NAMED} more"
+        return config.secrets.hide(text)

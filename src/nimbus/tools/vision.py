@@ -35,10 +35,6 @@ def image_type(data: bytes) -> str:
     return next((kind for kind, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), "")
 
 
-def for_vision(name: str, data: bytes) -> Image:
-    return prepared(name, data)[0]
-
-
 def prepared(name: str, data: bytes) -> tuple[Image, tuple[str, ...]]:
     """Upright, small, and without its metadata, such as where it was taken; and notices of what was lost."""
     from PIL import Image as Pillow

@@ -8,7 +8,7 @@ import click
 from nimbus.cli.output import note, say, table
 from nimbus.core.text import shorten
 from nimbus.store.home import Home
-from nimbus.store.skills import SkillStore
+from nimbus.store.skills import SkillStore, not_copied
 
 
 @click.group()
@@ -38,6 +38,8 @@ def list_(store: SkillStore) -> None:
 def add(store: SkillStore, folder: Path) -> None:
     """Copy in a folder that has a SKILL.md."""
     say(f"Added {store.install(folder).id}.")
+    if left := not_copied(folder):
+        note(f"Hidden files and links out of the folder were not copied: {', '.join(left)}")
 
 
 @skills.command()

@@ -21,7 +21,9 @@ async def listed(call: Call) -> Json:
 
 @route("GET", "/api/skills/{id}")
 async def read(call: Call, id: Short) -> Json:
-    """A skill's SKILL.md, and the names of its other files."""
+    """A skill's SKILL.md, and the names of its other files. An admin gets a broken one's too, to mend it."""
+    if call.actor.role is Role.ADMIN and id in call.assistant.skills.approved().broken:
+        return {"id": id, "description": "", "md": call.assistant.skills.source(id), "files": []}
     skill = call.assistant.skills.get(id)
     return {
         "id": skill.id,

@@ -7,27 +7,37 @@ import { fileUrl, isPicture } from "./attachments.js";
 
 const LARGEST_TEXT = 1 << 20;
 
-/** @param {SizedFile} file */
+/**
+ * A file's text with its byte order mark, and the version that it has. Null if it is not UTF-8 text, or is large.
+ * @param {SizedFile} file
+ */
 export async function textOf(file) {
-  const cannot = new Error("This file is not text, or is too large to open here. Download it instead.");
-  if (file.size > LARGEST_TEXT) throw cannot;
-  const data = await (await send("GET", fileUrl(file))).arrayBuffer();
+  if (file.size > LARGEST_TEXT) return null;
+  const response = await send("GET", fileUrl(file));
+  const data = await response.arrayBuffer();
+  let text;
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(data);
+    text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(data);
   } catch {
-    throw cannot;
+    return null;
   }
+  if (text.startsWith("%PDF-") || text.includes("\0")) return null;
+  return { text, version: response.headers.get("ETag") ?? "" };
 }
 
-/** Opens a picture or a text in a dialog. @param {SizedFile} file */
+/** @param {SizedFile} file */
+async function preview(file) {
+  if (isPicture(file.name)) return html`<img class="preview" src=${fileUrl(file)} alt=${file.name} />`;
+  const read = await textOf(file);
+  if (!read) return html`<p>This file cannot be shown here. Download it to open it in another program.</p>`;
+  const language = file.name.split(".").at(-1);
+  return html`<${language === "md" ? Markdown : Code} text=${read.text.replace(/^\ufeff/, "")} language=${language} />`;
+}
+
+/** Opens a file in a dialog, from which it can be downloaded. @param {SizedFile} file */
 export async function viewFile(file) {
-  const { name } = file;
-  const language = name.split(".").at(-1);
-  const content = isPicture(name)
-    ? html`<img class="preview" src=${fileUrl(file)} alt=${name} />`
-    : html`<${language === "md" ? Markdown : Code} text=${await textOf(file)} language=${language} />`;
   const download = html`<div class="form-actions">
-    <${Button} small icon="download" href=${fileUrl(file)} download=${name}>Download<//>
+    <${Button} small icon="download" href=${fileUrl(file)} download=${file.name}>Download<//>
   </div>`;
-  show(name, [content, download], { wide: true });
+  show(file.name, [await preview(file), download], { wide: true });
 }

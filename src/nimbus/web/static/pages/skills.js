@@ -6,6 +6,7 @@ import { useReloadOn } from "../lib/events.js";
 import { html } from "../lib/html.js";
 import { hasRole } from "../lib/session.js";
 import {
+  Badge,
   Button,
   Card,
   Code,
@@ -15,7 +16,6 @@ import {
   Item,
   List,
   loaded,
-  Notice,
   openForm,
   Page,
   show,
@@ -47,22 +47,26 @@ export default function Skills() {
         <${Field} label="SKILL.md" name="md" rows="16" class="input mono" data-verbatim value=${md} required
           hint=${files.length > 0 && `Beside it: ${files.join(", ")}`} />`,
       async onSubmit({ id, md }) {
-        if (data.value?.skills.some((skill) => skill.id === id))
+        if (
+          data.value?.skills.some((skill) => skill.id === id) ||
+          Object.hasOwn(data.value?.broken ?? {}, id)
+        )
           throw new Error("There is already a skill of that name.");
         await api.put(pathOf(known ?? id), { md }).then(data.reload);
       },
     });
   }
 
-  /** @param {Skill} skill */
-  function draw({ id, description }) {
+  /** @param {Skill & { broken?: boolean }} skill */
+  function draw({ id, description, broken }) {
     const remove = () =>
       confirmRemoval(`Delete ${id}?`, "Its folder will be gone for good.", () =>
         api.delete(pathOf(id)).then(data.reload),
       );
     const actions = html`<${Button} small icon=${admin ? "pencil" : "eye"} label="${admin ? "Edit" : "Read"} ${id}" onClick=${() => edit(id)} />
       ${admin && html`<${Button} small icon="trash-2" label="Delete ${id}" onClick=${remove} />`}`;
-    return html`<${Item} key=${id} icon="book-open" title=${id} about=${description} actions=${actions} />`;
+    return html`<${Item} key=${id} icon="book-open" title=${id} about=${description}
+      badges=${broken && html`<${Badge} tone="warn">cannot be read<//>`} actions=${(admin || !broken) && actions} />`;
   }
 
   const empty = html`<${Empty} icon="book-open" title="No skills yet">A skill teaches the assistant how you like a task to be done.<//>`;
@@ -72,11 +76,9 @@ export default function Skills() {
       .use()
       .filter(({ tool }) => tool === "skill.save")
       .map((approval) => html`<${ApprovalCard} key=${approval.id} approval=${approval} />`)}
-    ${loaded(
-      data,
-      ({ skills, broken }) => html`
-      ${Object.entries(broken).map(([id, why]) => html`<${Notice} tone="warn">${id} cannot be read. ${why}<//>`)}
-      <${Card}><${List} empty=${empty}>${skills.map(draw)}<//><//>`,
-    )}
+    ${loaded(data, ({ skills, broken }) => {
+      const faulty = Object.entries(broken).map(([id, why]) => ({ id, description: why, broken: true }));
+      return html`<${Card}><${List} empty=${empty}>${[...faulty, ...skills].map(draw)}<//><//>`;
+    })}
   <//>`;
 }
