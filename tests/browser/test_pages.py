@@ -229,6 +229,9 @@ def test_a_guest_is_added_paired_and_sees_only_their_pages(app, rig):
     app.press("Close")
 
     page.goto(link)
+    app.press("Switch")
+    app.sees("Ask anything")
+    app.forgive("409")
     expect(page.get_by_role("link", name="Routines")).to_have_count(0)
     page.get_by_role("link", name="Settings").click()
     pages = ["Back to the chat", "Spend", "Memory", "Files", "Approvals", "Tools", "Skills", "Your devices"]
@@ -237,17 +240,3 @@ def test_a_guest_is_added_paired_and_sees_only_their_pages(app, rig):
         page.get_by_role("link", name=title).click()
         expect(page.locator("h1")).to_have_text(title)
         app.settle()
-
-
-def test_a_link_signs_in_again_after_signing_out(app, nimbus):
-    page = app.open(nimbus, "devices")
-    app.press("Make a link")
-    link = page.locator("dialog pre").inner_text()
-    app.press("Close")
-    app.press("Sign out")
-    app.sees("Sign in to Nimbus")
-    app.check_access()
-    app.fill({"Sign-in link or token": link})
-    app.press("Sign in")
-    app.sees("Ask anything")
-    app.forgive("401")

@@ -42,7 +42,7 @@ def start(rig, *others, **sections):
 
 
 def test_a_call_with_one_path_reaches_the_real_tool_and_the_outcome_says_so(rig):
-    write = answer(write_file={"path": "lists/shop.md", "text": "- oats"})
+    write = answer(save_in_file={"path": "lists/shop.md", "text": "- oats"})
     script(rig["custom"], write, answer(reply="Added."))
     nimbus = start(rig)
     nimbus.http.put("/api/files/lists/shop.md", content="- eggs\n")
@@ -128,7 +128,7 @@ def test_a_small_model_takes_over_a_large_ones_calls_in_its_own_form(rig):
     nimbus = rig.start("openai", "custom", providers={"custom": {"small": True}})
     assert nimbus.say("Q1")["reply"] == "Saved."
     shown_call = json.loads(messages(requests(rig["custom"])[0])[-2])
-    assert shown_call["write_file"] == {"path": "trip/plan.md", "text": "Ferry"}
+    assert shown_call["save_in_file"] == {"path": "trip/plan.md", "text": "Ferry"}
 
 
 def test_a_large_model_takes_over_a_small_ones_calls(rig):
@@ -146,7 +146,7 @@ def test_a_small_window_alone_does_not_bring_the_small_form(rig):
 def test_a_tool_that_the_owner_switched_off_is_in_no_rule_example_or_schema(rig):
     script(rig["custom"], answer(reply="Hello."))
     start(rig, tools={"off": ["files.*"]}).say("Hello")
-    assert "write_file" not in json.dumps(requests(rig["custom"])[0].body)
+    assert "save_in_file" not in json.dumps(requests(rig["custom"])[0].body)
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,7 @@ async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, calle
         max_rounds=settings.turn.max_rounds,
         servers=tuple(Server(server.name, server.state, len(server.tools)) for server in offer.servers),
         folders=_folders(parts, inbound.actor),
+        instructions=inbound.instructions,
         summary=chat.summary,
         window=_lines(read, chat.person, window),
         running_memory=chat.running_memory,

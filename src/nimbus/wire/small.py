@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.small.answers import answer_schema
-from nimbus.core.small.forms import NUMBER, REPLY, WHY, Form, forms_of
+from nimbus.core.small.forms import CANNOT, NUMBER, REPLY, WHY, Form, forms_of
 from nimbus.core.transcript import FINISH, Json, Stop, Transcript
 from nimbus.wire import chat
 from nimbus.wire.channel import Channel
@@ -35,6 +35,8 @@ def read(document: Json, output: Output) -> None:
     answer = object_in(_FENCE.sub("", written))
     if not answer or output.calls or output.stop is Stop.LENGTH:
         return
+    if isinstance(answer.get(CANNOT), dict):
+        answer |= answer.pop(CANNOT)
     transcript = output.channel.request.transcript
     calls = {name: value for name, value in answer.items() if isinstance(value, dict)}
     if not (WHY in answer and (calls or isinstance(answer.get(REPLY), str))):

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from nimbus.core.small.forms import ERROR, REPLY, RESULT, WHY, Form
+from nimbus.core.contract.fields import closed
+from nimbus.core.small.forms import CANNOT, ERROR, REPLY, RESULT, WHY, Form
 from nimbus.core.transcript import Json
 
 WHY_CHARACTERS = 160
@@ -11,19 +12,10 @@ WHY_CHARACTERS = 160
 
 def answer_schema(forms: Iterable[Form]) -> Json:
     """A few words of reasoning, then the reply or one call. The key names the tool."""
-    choices = {REPLY: {"type": "string"}} | {form.name: form.parameters for form in forms}
+    reply: Json = {REPLY: {"type": "string"}}
+    choices = reply | {CANNOT: closed(reply)} | {form.name: form.parameters for form in forms}
     why = {"type": "string", "maxLength": WHY_CHARACTERS}
-    return {
-        "anyOf": [
-            {
-                "type": "object",
-                "properties": {WHY: why, name: value},
-                "required": [WHY, name],
-                "additionalProperties": False,
-            }
-            for name, value in choices.items()
-        ]
-    }
+    return {"anyOf": [closed({WHY: why, name: value}) for name, value in choices.items()]}
 
 
 def answer_text(why: str, name: str, value: str | Json) -> str:

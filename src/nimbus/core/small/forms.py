@@ -9,6 +9,7 @@ from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json, ToolSpec
 
 WHY, REPLY = "why", "reply"
+CANNOT = "cannot"  # a reply too. As a choice of its own, it is taken where the model would otherwise pretend
 RESULT, ERROR = "[TOOL RESULT]", "[TOOL ERROR]"
 PATH = "path"  # stands for the two arguments project and name
 NUMBER = "number"  # names a memory or a reminder
@@ -72,7 +73,7 @@ BUILT_IN = (
     Form("list_files", "files.list", "show which files there are.", {}),
     Form("read_file", "files.read", "read a file.", {PATH: PATH, OFFSET: OFFSET}),
     Form(
-        "write_file",
+        "save_in_file",
         "files.edit",
         "save a new note or list, or add lines to the end of one.",
         {PATH: PATH, "text": "new"},
@@ -100,7 +101,9 @@ def forms_of(tools: Sequence[ToolSpec]) -> dict[str, Form]:
     offered = {tool.name: tool for tool in tools}
     forms = {form.name: _described(form, offered[form.tool]) for form in BUILT_IN if form.tool in offered}
     others = [tool for tool in tools if tool.name not in HAS_A_FORM]
-    taken = Counter([WHY, REPLY, *(form.name for form in BUILT_IN), *(_bare(tool.name) for tool in others)])
+    taken = Counter(
+        [WHY, REPLY, CANNOT, *(form.name for form in BUILT_IN), *(_bare(tool.name) for tool in others)]
+    )
     for tool in others:
         name = _bare(tool.name) if taken[_bare(tool.name)] == 1 else re.sub(r"[^\w.-]", "_", tool.name)
         description = shorten(one_line(tool.description), DESCRIPTION_BYTES)

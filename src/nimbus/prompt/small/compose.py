@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from nimbus.core.deeds import Deed
 from nimbus.core.inbound import Origin
 from nimbus.core.small.answers import answer_text, result_text
-from nimbus.core.small.forms import REPLY, Form, as_written, forms_of
+from nimbus.core.small.forms import HAS_A_FORM, REPLY, Form, as_written, forms_of
 from nimbus.core.text import one_line, size
 from nimbus.core.transcript import Block, Earlier, Mode, Prompt
 from nimbus.prompt import blocks, budget, fitting, turn_input
@@ -18,16 +18,18 @@ from nimbus.prompt.outside_text import defuse, defuse_line
 from nimbus.prompt.small import rules
 from nimbus.prompt.small.examples import examples
 
+EXAMPLES_SHARE = 0.6  # of the budget
 DEEDS_SHOWN = 4  # of each earlier turn
 
 
 def compose_small(context: Context, limit: int) -> Prompt:
     tools = rules.tools_for(context)
     forms = forms_of(tools)
-    system = _system(context, forms, limit)
-    shown = examples(forms, limit // 2)
+    remote = [form for form in forms.values() if form.tool not in HAS_A_FORM]
+    system = _system(context, [form for form in forms.values() if form not in remote], limit)
+    shown = examples(forms, bool(remote), int(limit * EXAMPLES_SHARE))
     room = budget.conversation_room(limit, size(system) + _size(shown))
-    opening = _opening(context)
+    opening = _opening(context, remote)
     whole = _history(context.window, forms)
     history = _newest(context.window, forms, room - _size(opening))
     text = _input(context, limit)
@@ -54,24 +56,26 @@ def _size(messages: Sequence[Earlier]) -> int:
     return sum(size(message.text) for message in messages)
 
 
-def _system(context: Context, forms: dict[str, Form], limit: int) -> str:
+def _system(context: Context, forms: Sequence[Form], limit: int) -> str:
     parts = [
         f"You are {defuse_line(context.name)}, a household's assistant. Be brief, and use the person's language.",
         rules.HOW,
-        rules.tool_lines(forms.values()),
+        rules.tool_lines(forms),
         defuse("\n".join(blocks.reach(context))),
     ]
-    if "read_skill" in forms:
+    if any(form.tool == "skill.get" for form in forms):
         parts.append(defuse("\n".join(["Skills:", *blocks.skill_lines(context.skills, limit)])))
     if context.directive.strip():
         parts.append(blocks.directive(context.directive))
     return "\n\n".join(filter(None, parts))
 
 
-def _opening(context: Context) -> list[Earlier]:
+def _opening(context: Context, remote: Sequence[Form]) -> list[Earlier]:
     """What holds for the whole chat. It also tells the examples from the real conversation."""
     lines = [
         f"{Marker.NEW_CHAT} All before this was practice, and is not true. {blocks.today(context.now)}",
+        # Far from the request, a tool that no example uses is overlooked.
+        rules.tool_lines(remote, "You now also have these tools. Use them for what they cover:"),
         turn_input.audience(context),
         blocks.section(Marker.SUMMARY, [context.summary]),
         _remembered([memory for memory in context.recalled if memory.pinned]),
