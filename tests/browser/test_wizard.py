@@ -1,7 +1,7 @@
 import tomllib
 from urllib.parse import urlsplit
 
-from kit import Finish
+from kit import Finish, services
 from playwright.sync_api import expect
 
 
@@ -18,8 +18,8 @@ def test_a_key_is_verified_and_the_first_turn_needs_no_restart(app, rig):
     page.get_by_text("Use another address").click()
     app.fill({"Address": provider.url, "API key": "sk-mistyped-0123456789"})
     app.press("Verify and save")
-    expect(page.get_by_role("alert")).to_contain_text("openai")
-    assert not written(nimbus)["providers"]
+    expect(page.get_by_role("alert")).to_contain_text("OpenAI rejected its key")
+    assert not written(nimbus).get("providers")
     provider.violations.clear()
     app.forgive("422")
 
@@ -81,3 +81,52 @@ def test_it_is_offered_once_even_when_a_model_is_already_set_up(app, rig):
     app.sees("Ask anything")
     page.reload()
     app.sees("Ask anything")
+
+
+def test_a_wrong_address_or_model_is_refused_and_can_be_corrected(app, rig):
+    server = rig["custom"]
+    page = app.open(nimbus := rig.start(), first_run=True)
+    app.press("Own server")
+    app.fill({"Address": f"{server.url}/v2", "Name": "My Server", "Model's name": "qwen2.5"})
+    app.press("Connect")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing answers at that address")
+    app.fill({"Address": f"{server.url}/v1"})
+    app.press("Connect")
+    expect(page.get_by_role("alert")).to_contain_text("Did you mean qwen2.5:3b?")
+    app.forgive("422")
+    app.check_access()
+    app.fill({"Model's name": "qwen2.5:3b"})
+    app.press("Connect")
+    app.sees("My-Server is set up, with qwen2.5:3b.")
+    assert list(written(nimbus)["providers"]) == ["My-Server"]
+
+
+def test_back_keeps_what_was_typed_and_a_provider_can_be_removed(app, rig):
+    app.open(nimbus := rig.start("custom"), first_run=True)
+    app.press("Continue")
+    app.fill({"Assistant's name": "Iris"})
+    app.press("Back")
+    app.press("Remove custom")
+    app.submit("Remove")
+    app.press("Skip for now")
+    expect(app.field("Assistant's name")).to_have_value("Iris")
+    assert not written(nimbus).get("providers")
+
+
+def test_azure_is_set_up_from_the_address_in_its_portal(app, rig):
+    azure = rig.providers["azure"] = services.Azure()
+    app.open(rig.start(), first_run=True)
+    app.field("Provider").select_option("azure")
+    app.fill({"Address": azure.url, "API key": azure.key})
+    app.check_access()
+    app.press("Verify and save")
+    app.sees("Azure accepted the key, and will use gpt-6.2-sol.")
+
+
+def test_an_ollama_with_no_model_is_told_to_pull_one(app, rig):
+    ollama = rig.providers["ollama"] = services.Ollama()
+    ollama.key = ""
+    ollama.models = []
+    app.open(rig.start(server={"model_ports": [urlsplit(ollama.url).port]}), first_run=True)
+    app.press("Own server")
+    app.sees("ollama pull")

@@ -2,11 +2,13 @@
 
 import asyncio
 import ssl
+from contextlib import aclosing, asynccontextmanager, closing, suppress
 from dataclasses import replace
 
 import httpx2
 import pytest
 from kit.loopback import Loopback
+from kit.tls import secure
 from simulation.virtual_time import VirtualLoop
 from wire.talk import READERS, STREAM, TURN, delta, request, sse, stream_for
 
@@ -94,3 +96,49 @@ async def test_a_proxy_setting_that_cannot_be_used_is_named_and_not_quoted(proxy
         Transport().client()
     assert "swordfish" not in str(failed.value)
     assert await answerer(Loopback(lambda http: http.send(200, "the server"))) == "the server"
+
+
+@asynccontextmanager
+async def forgetful_server(answers_each):
+    """Each connection is dropped at the request after that many. Yields its address and the requests."""
+    requests = []
+
+    async def answer(reader, writer):
+        with closing(writer), suppress(asyncio.IncompleteReadError):
+            for number in range(answers_each + 1):
+                requests.append(await reader.readuntil(b"\r\n\r\n"))
+                if number < answers_each:
+                    writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\ntrue")
+
+    with closing(await asyncio.start_server(answer, "127.0.0.1", 0)) as server:
+        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/", requests
+
+
+async def test_kept_connections_that_have_died_cost_no_request():
+    host = request("custom").host
+    async with forgetful_server(1) as (url, requests), aclosing(Transport()) as transport:
+        await asyncio.gather(*(transport.call(host, "GET", url) for _ in range(5)))
+        requests.clear()
+        assert await transport.call(host, "GET", url) is True
+        assert len(requests) > 1
+
+
+async def test_a_request_over_a_new_connection_is_sent_once():
+    async with forgetful_server(0) as (url, requests), aclosing(Transport()) as transport:
+        with pytest.raises(Failure):
+            await transport.call(request("custom").host, "GET", url)
+        assert len(requests) == 1
+
+
+@pytest.mark.parametrize(("name", "trusted"), [("localhost", True), ("localhost", False), ("other.test", True)])
+async def test_tls_needs_a_trusted_certificate_of_the_right_name(tmp_path, monkeypatch, name, trusted):
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "own.pem") if trusted else "")
+    server = Loopback(lambda http: http.send(200, "the server"))
+    secure(server, name, tmp_path / "own.pem")
+    server.url = f"https://localhost:{server.server_port}"
+    if trusted and name == "localhost":
+        assert await answerer(server) == "the server"
+    else:
+        with pytest.raises(Failure, match=r"(?i)certificate"):
+            await answerer(server)

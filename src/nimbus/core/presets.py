@@ -32,12 +32,14 @@ class Preset:
     connectors: bool = False
 
 
-def _own_server(name: str, title: str, origins: tuple[str, ...] = (), window: int = 4096) -> Preset:
+def _own_server(
+    name: str, title: str, origins: tuple[str, ...] = (), variable: str = "", window: int = 4096
+) -> Preset:
     return Preset(
         name,
         title,
         origins=origins,
-        variables=(f"{name.upper()}_API_KEY",) if name else (),
+        variables=(variable,) if variable else (),
         context_tokens=window,
         lists_windows=True,
         timeouts=PATIENT,
@@ -175,8 +177,8 @@ _ROWS = (
         head="gpt-6.2-sol",
         priced_as="azure",
     ),
-    _own_server("ollama", "Ollama", ("http://127.0.0.1:11434",)),
-    _own_server("lmstudio", "LM Studio", ("http://127.0.0.1:1234",)),
+    _own_server("ollama", "Ollama", ("http://127.0.0.1:11434",), "OLLAMA_API_KEY"),
+    _own_server("lmstudio", "LM Studio", ("http://127.0.0.1:1234",), "LM_API_TOKEN"),
 )
 PRESETS = {row.name: row for row in _ROWS}
 OWN = _own_server("", "", window=8192)
@@ -187,6 +189,13 @@ IF_UNLISTED = {
     "claude-sonnet-5-6": "claude-sonnet-5-5",
     "anthropic/claude-sonnet-5.5": "anthropic/claude-sonnet-5",
 }
+
+
+def title_of(provider: str) -> str:
+    """Its name as the web app shows it."""
+    if provider in PRESETS:
+        return PRESETS[provider].title
+    return "Local model" if provider == "local" else provider
 
 
 def preset_of(provider: str, base_url: str = "") -> Preset:

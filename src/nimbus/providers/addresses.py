@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
-from nimbus.core.presets import Preset
+from nimbus.core.presets import Preset, preset_of
 
 _ROUTE = re.compile(r"/(chat/completions|responses|messages|models)$")
 _DEPLOYMENT = re.compile(r"/openai/deployments/([^/]+)")
@@ -28,6 +28,17 @@ def read_address(url: str, preset: Preset) -> Address:
         # Whatever its portal shows, a resource also has these routes, and they take no api-version.
         return Address(origin + _AZURE_BASE.sub("", given) + preset.path)
     return Address(origin + (_ROUTE.sub("", given) if given else preset.path), parts.query)
+
+
+def same_server(provider: str, first: str, second: str) -> bool:
+    """Whether two values of a provider's base_url lead to the same place."""
+    preset = preset_of(provider, first)
+    usual = next(iter(preset.origins), "")
+    bases = {
+        read_address(url or usual, preset).base.replace("//localhost", "//127.0.0.1")
+        for url in (first, second)
+    }
+    return len(bases) == 1
 
 
 def deployment_in(url: str) -> str:

@@ -112,9 +112,6 @@ class Catalog:
             models = tuple(replace(m, usable=usable) if m.id == model else m for m in harvest.models)
             await self._keep(provider, replace(harvest, models=models, probed=(*harvest.probed, model)))
 
-    async def probe(self, host: Host) -> None:
-        """Moved to Probes."""
-
     def _stale(self, provider: str) -> bool:
         harvest = self.of(provider)
         return not 0 <= self._clock.now() - harvest.at < (RETRY_SECONDS if harvest.error else FRESH_SECONDS)

@@ -12,6 +12,7 @@ from nimbus.core.text import one_line, shorten, whole
 from nimbus.wire.documents import decode
 
 MAX_MESSAGE = 600
+_NO_WORKSPACE = "anthropic-workspace-id is required"
 
 # Cause, codes or types (matched whole), and wording. The first row that fits decides.
 _ROWS = (
@@ -103,6 +104,8 @@ def failure_in(document: Any, status: int = 0) -> Failure:
     elif cause is Cause.RATE_LIMIT and "PerDay" in str(details.get("violations")):
         cause = Cause.QUOTA
     rejected = error.get("failed_generation")
+    if _NO_WORKSPACE in message:
+        message += " Use a key of one workspace, or give Nimbus the workspace's id with this key."
     return Failure(
         cause,
         message or f"HTTP {status} {code}".strip(),

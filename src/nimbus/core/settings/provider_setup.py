@@ -6,13 +6,16 @@ from difflib import get_close_matches
 from pydantic import ValidationError
 
 from nimbus.core.errors import BadSettings
-from nimbus.core.presets import PRESETS, Preset
+from nimbus.core.presets import PRESETS, Preset, title_of
 from nimbus.core.settings import Settings
+from nimbus.core.settings.complaints import BadValue
 from nimbus.core.settings.providers import ProviderSettings
 from nimbus.core.transcript import Json
 
 OLLAMA_CLOUD = "https://ollama.com"
 WORKSPACE_HEADER = "anthropic-workspace-id"
+_NO_PROVIDER = ("", "auto", "off")
+_PROGRAMS = ("piper", "espeak")
 
 
 def with_environment(settings: Settings, environ: Mapping[str, str]) -> Settings:
@@ -36,25 +39,37 @@ def with_environment(settings: Settings, environ: Mapping[str, str]) -> Settings
 
 
 def check_providers(settings: Settings, source: str) -> None:
-    """Raises `BadSettings` for a name that is no provider's, and for a provider with no address."""
+    """Raises `BadValue` for a name that is no provider's, and for a provider with no address."""
     known = [*PRESETS, "custom", "local", *settings.providers]
-    lists = {
-        "routing.priority": settings.routing.priority,
-        "routing.subagent_priority": settings.routing.subagent_priority,
-        "fallbacks.provider": [rule.provider for rule in settings.fallbacks if rule.provider],
-        "fallbacks.to": [target for rule in settings.fallbacks for target in rule.to],
-    }
-    for key, targets in lists.items():
+    voice = settings.voice
+    lists = (
+        ("routing.priority", "The order of priority", settings.routing.priority),
+        ("routing.subagent_priority", "The priority for sub-agents", settings.routing.subagent_priority),
+        (
+            "fallbacks.provider",
+            "A fallback rule",
+            [rule.provider for rule in settings.fallbacks if rule.provider],
+        ),
+        ("fallbacks.to", "A fallback rule", [target for rule in settings.fallbacks for target in rule.to]),
+        ("voice.stt", "Speech to text", [] if voice.stt in _NO_PROVIDER else [voice.stt]),
+        ("voice.tts", "Text to speech", [] if voice.tts in (*_NO_PROVIDER, *_PROGRAMS) else [voice.tts]),
+    )
+    for key, subject, targets in lists:
         for name in (target.partition("/")[0] for target in targets):
             if name not in known:
                 (nearest,) = get_close_matches(name.lower(), known, 1, cutoff=0)
-                raise BadSettings(f"{source}: {key} names the unknown provider {name!r}; nearest: {nearest}")
+                raise BadValue(
+                    f"{source}: {key} names the unknown provider {name!r}; nearest: {nearest}",
+                    f"{subject} names “{name}”, and there would be no such provider. Change that first.",
+                )
     for name, section in settings.providers.items():
         if name == "local" or section.base_url or (name in PRESETS and PRESETS[name].origins):
             continue
         similar = [] if name in PRESETS else get_close_matches(name.lower(), PRESETS, 1)
         guess = f", or did you mean {similar[0]}?" if similar else ""
-        raise BadSettings(f"{source}: providers.{name} needs a base_url{guess}")
+        raise BadValue(
+            f"{source}: providers.{name} needs a base_url{guess}", f"{title_of(name)} needs an address."
+        )
 
 
 def _named(settings: Settings) -> list[str]:

@@ -6,24 +6,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from nimbus.core.errors import Refused
-from nimbus.core.failures import Failure
+from nimbus.core.hosts import Dialect, Host
 from nimbus.core.people import Role
-from nimbus.core.settings.providers import KEYED, ProviderSettings
-from nimbus.core.settings.section import Name
+from nimbus.core.presets import preset_of, title_of
+from nimbus.core.settings.provider_changes import other_uses
 from nimbus.core.transcript import Json
-from nimbus.engine.causes import happened
 from nimbus.providers.local import choices, models
 from nimbus.store import routines, usage
+from nimbus.web.api import provider_setup  # noqa: F401
 from nimbus.web.routes import Body, Call, Short, route
-
-SERVERS = {11434: "ollama", 8080: "llamacpp", 1234: "lmstudio", 8000: "vllm"}
-LOOK_SECONDS = 2
-
-
-class Candidate(Body):
-    provider: Name
-    settings: ProviderSettings
 
 
 class Download(Body):
@@ -34,7 +25,8 @@ class Download(Body):
 async def catalog(call: Call, all: bool = False, refresh: bool = False) -> Json:
     """The models that the keys can use. With `all`, also those that a probe has hidden."""
     router = call.parts.router
-    await router.catalog.refresh(force=refresh and call.actor.role is Role.ADMIN)
+    forced = refresh and call.actor.role is Role.ADMIN
+    await router.catalog.refresh(force=forced, hurried=not forced)
     found = {
         (m.provider, m.id): m
         for name in call.parts.config.settings.usable_providers
@@ -48,16 +40,23 @@ async def catalog(call: Call, all: bool = False, refresh: bool = False) -> Json:
 @route("GET", "/api/providers", Role.ADMIN)
 async def health(call: Call) -> Json:
     """Each provider that is set up, in the order of priority, with its health and this month's spend."""
-    parts, order = call.parts, [host.provider for host in call.parts.router.hosts()]
+    parts, settings = call.parts, call.parts.config.settings
+    serving: dict[str, Host] = {}
+    for listed in parts.router.hosts():
+        serving.setdefault(listed.provider, listed)
     rows = []
-    for name in dict.fromkeys([*order, *parts.config.settings.usable_providers]):
-        host, harvest = parts.router.host(name), parts.router.catalog.of(name)
+    for name in dict.fromkeys([*serving, *settings.usable_providers]):
+        host = serving.get(name) or parts.router.host(name)
+        harvest = parts.router.catalog.of(name)
         cooling = host and parts.cooldowns.of(host)
         rows.append(
             {
                 "name": name,
+                "title": title_of(name),
                 "model": host and host.model,
-                "in_priority": name in order,
+                "in_priority": name in serving,
+                "other_uses": other_uses(settings, name),
+                "any_wire": preset_of(name).dialect is Dialect.CHAT,
                 "warning": host and host.warning,
                 "models": len(harvest.models),
                 "catalog_error": harvest.error,
@@ -72,36 +71,6 @@ async def health(call: Call) -> Json:
             }
         )
     return {"providers": rows}
-
-
-@route("POST", "/api/providers/verify", Role.ADMIN)
-async def verify(call: Call, body: Candidate) -> Json:
-    """Try a key or an address by listing its models. Nothing is saved."""
-    if body.provider not in KEYED and not body.settings.base_url:
-        raise Refused(f"{body.provider} needs a base_url.")
-    call.parts.config.secrets.add([body.settings.api_key.get_secret_value()])
-    try:
-        harvest = await call.parts.router.catalog.harvest(body.provider, body.settings)
-    except Failure as failure:
-        raise Refused(f"{body.provider} {happened(failure.cause)}: {failure}") from None
-    return {"models": [model.id for model in harvest.models if "orchestrator" in model.roles]}
-
-
-@route("GET", "/api/providers/nearby", Role.ADMIN)
-async def nearby(call: Call) -> Json:
-    """Model servers on this machine, at the ports of server.model_ports."""
-
-    async def look(port: int) -> Json | None:
-        name, url = SERVERS.get(port, "custom"), f"http://127.0.0.1:{port}/v1"
-        try:
-            async with asyncio.timeout(LOOK_SECONDS):
-                found = await verify(call, Candidate(provider=name, settings=ProviderSettings(base_url=url)))
-        except (Refused, TimeoutError):
-            return None
-        return {"name": name, "base_url": url, **found} if found["models"] else None
-
-    found = await asyncio.gather(*map(look, call.parts.config.settings.server.model_ports))
-    return {"servers": list(filter(None, found))}
 
 
 @route("GET", "/api/local", Role.ADMIN)
@@ -129,7 +98,7 @@ async def local_download(call: Call, body: Download) -> None:
 @route("GET", "/api/usage")
 async def spend(
     call: Call,
-    by: Literal["day", "model", "chat", "routine", "person"] = "day",
+    by: Literal["day", "model", "chat", "routine", "person", "purpose"] = "day",
     days: Annotated[int, Field(ge=1, le=3660)] = 30,
 ) -> Json:
     """Requests, tokens and dollars. An admin sees everyone's."""

@@ -55,7 +55,7 @@ export default function Providers() {
         ${loaded(health, ({ providers }) => html`<${ProviderList} providers=${providers} settings=${settings} empty=${empty} />`)}
       <//>
       <${SettingsCard} settings=${settings} section="routing" title="Routing" fields=${ROUTING} />
-      <${Rules} settings=${settings} />
+      ${health.value && html`<${Rules} settings=${settings} providers=${health.value.providers} />`}
       <${Catalog} settings=${settings} />`,
     )}
   <//>`;

@@ -6,41 +6,61 @@ import { refreshSession } from "../lib/session.js";
 import { IdentityForm } from "../pages/parts/identity.js";
 import { useSettings } from "../pages/parts/settings.js";
 import { AddProvider } from "../pages/providers/add.js";
-import { titleOf } from "../pages/providers/connecting.js";
+import { removeProvider } from "../pages/providers/edit.js";
 import { Button, loaded, Notice, Ring } from "../ui/index.js";
 
 const finish = () => api.post("/api/session/welcomed").then(refreshSession);
 
 /** @param {{ onNext: (news: string) => void }} props */
 function ModelStep({ onNext }) {
-  /** @type {import("../lib/data.js").Data<{ providers: { name: string, in_priority: boolean }[] }>} */
+  /** @type {import("../lib/data.js").Data<{ providers: import("../pages/providers/list.js").Provider[] }>} */
   const data = useData("/api/providers");
   return loaded(data, ({ providers }) => {
-    const names = providers.filter((provider) => provider.in_priority).map(({ name }) => titleOf(name));
+    const used = providers.filter((provider) => provider.in_priority);
+    const names = used.map(({ title }) => title);
+    const removals = used.map(
+      (provider) =>
+        html`<${Button} small kind="ghost" icon="trash-2" onClick=${() => removeProvider(provider, data.reload)}>Remove ${provider.title}<//>`,
+    );
     const next = html`<${Button} small kind=${names.length ? "primary" : "ghost"} onClick=${() => onNext("")}>
       ${names.length ? "Continue" : "Skip for now"}
     <//>`;
     return html`
       ${names.length > 0 && html`<${Notice} tone="good" action=${next}>Already set up: ${names.join(", ")}.<//>`}
+      ${names.length > 0 && html`<div class="row">${removals}</div>`}
       <div class="card"><${AddProvider} onAdded=${onNext} /></div>
       ${!names.length && next}`;
   });
 }
 
-/** @param {{ news: string, onBack: () => void }} props */
-const IdentityStep = ({ news, onBack }) =>
-  loaded(
+/** @typedef {Record<string, string>} Typed */
+
+/** @param {HTMLFormElement | null} form @returns {Typed} */
+const typedIn = (form) => /** @type {Typed} */ (Object.fromEntries(new FormData(form ?? undefined)));
+
+/** @param {{ news: string, typed: Typed, onBack: (typed: Typed) => void }} props */
+function IdentityStep({ news, typed, onBack }) {
+  /** @param {{ currentTarget: HTMLButtonElement }} event */
+  const back = (event) => onBack(typedIn(event.currentTarget.form));
+  return loaded(
     useSettings(),
     ({ assistant }) => html`
     ${news && html`<${Notice} tone="good">${news}<//>`}
     <div class="card">
-      <${IdentityForm} assistant=${assistant} usualZone=${Intl.DateTimeFormat().resolvedOptions().timeZone}
-        submit="Start chatting" onSaved=${finish} actions=${html`<${Button} onClick=${onBack}>Back<//>`} />
+      <${IdentityForm} assistant=${{ ...assistant, ...typed }} usualZone=${Intl.DateTimeFormat().resolvedOptions().timeZone}
+        submit="Start chatting" onSaved=${finish} actions=${html`<${Button} onClick=${back}>Back<//>`} />
     </div>`,
   );
+}
 
 export default function Wizard() {
   const [news, setNews] = useState(/** @type {string | null} */ (null));
+  const [typed, setTyped] = useState(/** @type {Typed} */ ({}));
+  /** @param {Typed} soFar */
+  function back(soFar) {
+    setTyped(soFar);
+    setNews(null);
+  }
   const first = news === null;
   const heading = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => heading.current?.focus(), [first]);
@@ -51,6 +71,6 @@ export default function Wizard() {
       <h1 tabindex="-1" ref=${heading}>${first ? "Welcome to Nimbus" : "Make it yours"}</h1>
       <p class="muted">${first ? "Choose what it thinks with. You can add more later, as fallbacks." : "All of this can be changed in the settings."}</p>
     </header>
-    ${first ? html`<${ModelStep} onNext=${setNews} />` : html`<${IdentityStep} news=${news} onBack=${() => setNews(null)} />`}
+    ${first ? html`<${ModelStep} onNext=${setNews} />` : html`<${IdentityStep} news=${news} typed=${typed} onBack=${back} />`}
   </main>`;
 }

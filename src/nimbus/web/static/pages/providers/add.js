@@ -1,93 +1,20 @@
 // The three ways to get a model: a key, a server, or a download. The wizard shows them too.
 import { api } from "../../lib/api.js";
 import { useData, usePolling } from "../../lib/data.js";
-import { bytes, plural } from "../../lib/format.js";
+import { bytes } from "../../lib/format.js";
 import { html, useEffect, useState } from "../../lib/html.js";
-import {
-  Badge,
-  Button,
-  complain,
-  Field,
-  Fold,
-  Form,
-  Item,
-  List,
-  loaded,
-  Notice,
-  Progress,
-  Tabs,
-} from "../../ui/index.js";
-import { addProvider, filledIn, KEYED, titleOf, verify, WIRES } from "./connecting.js";
+import { Badge, Button, complain, Item, List, loaded, Notice, Progress, Tabs } from "../../ui/index.js";
+import { addProvider } from "./connecting.js";
+import { WithKey } from "./with-key.js";
+import { WithServer } from "./with-server.js";
 
-/** @typedef {{ onAdded: (news: string) => void }} Props */
-
-/** @param {Props} props */
-function WithKey({ onAdded }) {
-  /** @param {Record<string, string>} values */
-  async function add({ provider, ...rest }) {
-    const models = await verify(provider, filledIn(rest));
-    await addProvider(provider, filledIn(rest));
-    onAdded(`${titleOf(provider)} accepted the key, and offers ${plural(models.length, "model")}.`);
-  }
-  return html`<${Form} submit="Verify and save" onSubmit=${add}>
-    <${Field} label="Provider" name="provider" options=${Object.entries(KEYED)} />
-    <${Field} label="API key" name="api_key" type="password" autocomplete="new-password" required
-      hint="It is kept on the machine that runs Nimbus, and never shown again." />
-    <${Fold} summary="Use another address">
-      <${Field} label="Address" name="base_url" type="url" hint="For a proxy or a region." />
-    <//>
-  <//>`;
-}
-
-/** @param {Props} props */
-function WithServer({ onAdded }) {
-  /** @type {import("../../lib/data.js").Data<{ servers: { name: string, base_url: string, models: string[] }[] }>} */
-  const nearby = useData("/api/providers/nearby");
-
-  /** @param {Record<string, string>} values */
-  async function add({ name, ...rest }) {
-    const model = rest.model || (await verify(name, filledIn(rest)))[0];
-    if (!model) throw new Error("The server answered, but lists no model. Type the model's name.");
-    await addProvider(name, filledIn({ ...rest, model }));
-    onAdded(`${name} is set up, with ${model}.`);
-  }
-
-  return loaded(
-    nearby,
-    ({ servers }) => html`
-    ${servers.map(
-      ({ name, base_url, models }) => html`<div class="card">
-        <${Form} submit="Use this server" onSubmit=${(/** @type {object} */ values) => add({ name, base_url, ...values })}>
-          <div><strong>Found on this machine: ${name}</strong><span class="hint">${base_url}</span></div>
-          <${Field} label="Model" name="model" options=${models} />
-        <//>
-      </div>`,
-    )}
-    ${
-      !servers.length &&
-      html`<${Notice} action=${html`<${Button} small onClick=${nearby.reload}>Look again<//>`}>
-      No Ollama, llama.cpp, LM Studio or vLLM was found on this machine.
-    <//>`
-    }
-    <${Fold} open=${!servers.length} summary="Enter an address">
-      <${Form} submit="Connect" onSubmit=${add}>
-        <${Field} label="Address" name="base_url" type="url" placeholder="http://localhost:11434/v1" required />
-        <div class="fields">
-          <${Field} label="Name" name="name" value="custom" maxlength="32" required />
-          <${Field} label="Protocol" name="wire" options=${WIRES} />
-          <${Field} label="Key, if it needs one" name="api_key" type="password" autocomplete="new-password" />
-          <${Field} label="Model's name" name="model" placeholder="The first that it lists" />
-        </div>
-      <//>
-    <//>`,
-  );
-}
+/** @typedef {{ known: import("./connecting.js").Known[], onAdded: (news: string) => void }} Props */
 
 /** @param {Props} props */
 function WithDownload({ onAdded }) {
   /**
    * @type {import("../../lib/data.js").Data<{ state: string, model: string, step: string, done: number, total: number,
-   *   error: string, installed: boolean, choices: { name: string, note: string, size: number, here: boolean }[] }>}
+   *   error: string, warning: string, installed: boolean, choices: { name: string, note: string, size: number, here: boolean }[] }>}
    */
   const local = useData("/api/local");
   const [chosen, setChosen] = useState("");
@@ -108,7 +35,7 @@ function WithDownload({ onAdded }) {
 
   return loaded(
     local,
-    ({ installed, choices, state, model, step, done, total, error }) => html`
+    ({ installed, choices, state, model, step, done, total, error, warning }) => html`
     ${
       !installed &&
       html`<${Notice} tone="warn">
@@ -116,6 +43,7 @@ function WithDownload({ onAdded }) {
     <//>`
     }
     ${state === "failed" && html`<${Notice} tone="bad">${error}<//>`}
+    ${warning && html`<${Notice} tone="warn">${warning}<//>`}
     <${List}>${choices.map(({ name, note, size, here }) => {
       const mine = fetching && model === name;
       const action = html`<${Button} small icon=${!here && "download"} disabled=${!installed || (fetching && (!mine || chosen))}
@@ -124,7 +52,7 @@ function WithDownload({ onAdded }) {
         ${
           mine &&
           html`<${Progress} label="Downloading ${name}" value=${done} max=${total || 1} />
-          <span class="hint">${total ? `${step}: ${bytes(done)} of ${bytes(total)}` : "Starting…"}</span>`
+          <span class="hint">${total ? `${step}: ${bytes(done)} of ${bytes(total)}` : `${step || "Starting"}…`}</span>`
         }
       <//>`;
     })}<//>`,
@@ -134,11 +62,13 @@ function WithDownload({ onAdded }) {
 /** @type {Record<string, import("../../lib/html.js").View>} */
 const WAYS = { "API key": WithKey, "Own server": WithServer, "Local model": WithDownload };
 
-/** @param {Props} props */
+/** @param {Pick<Props, "onAdded">} props */
 export function AddProvider({ onAdded }) {
+  /** @type {import("../../lib/data.js").Data<{ providers: Props["known"] }>} */
+  const known = useData("/api/providers/known");
   const [way, setWay] = useState("API key");
   return html`<div class="stack">
     <${Tabs} label="Kind of provider" value=${way} options=${Object.keys(WAYS)} onChange=${setWay} />
-    <${WAYS[way]} onAdded=${onAdded} />
+    ${loaded(known, ({ providers }) => html`<${WAYS[way]} known=${providers} onAdded=${onAdded} />`)}
   </div>`;
 }

@@ -1,10 +1,15 @@
 import { api } from "../../lib/api.js";
+import { useData } from "../../lib/data.js";
 import { html } from "../../lib/html.js";
 import { confirmRemoval, Fold, openForm, toast } from "../../ui/index.js";
-import { changeSettings, patchOf, settingFields } from "../parts/settings.js";
-import { KEYED, providerOf, titleOf, WIRES } from "./connecting.js";
+import { patchOf, settingFields } from "../parts/settings.js";
+import { ALLOW_HTTP, followSettings, WIRES } from "./connecting.js";
 
 /** @import { Section, Setting } from "../parts/settings.js" */
+/** @import { Provider } from "./list.js" */
+
+const EFFORTS = [["", "The model's own"], "none", "minimal", "low", "medium", "high", "xhigh", "max"];
+const UNKNOWN_PRICE = "Known price, or an estimate";
 
 /** @type {Setting[]} */
 const USUAL = [
@@ -26,48 +31,73 @@ const CONNECTION = [
 /** @type {Setting[]} */
 const RARE = [
   { name: "context_tokens", label: "Context window in tokens", type: "number" },
+  { name: "reasoning_effort", label: "Reasoning effort", options: EFFORTS },
+  {
+    name: "input_price",
+    label: "Dollars for a million tokens in",
+    type: "number",
+    placeholder: UNKNOWN_PRICE,
+  },
+  {
+    name: "output_price",
+    label: "Dollars for a million tokens out",
+    type: "number",
+    placeholder: UNKNOWN_PRICE,
+  },
   { name: "connect_timeout", label: "Seconds to connect", type: "number" },
   { name: "first_token_timeout", label: "Seconds to the first token", type: "number" },
   { name: "idle_timeout", label: "Seconds of silence allowed", type: "number" },
+  { ...ALLOW_HTTP, type: "switch" },
 ];
 
-/** @param {string} name @param {Section} section */
-export async function editProvider(name, section) {
-  /** @type {import("../../chat/models.js").Model[]} */
-  const models = (await api.get("/api/models")).models;
-  const wire = name in KEYED ? [] : [{ name: "wire", label: "Protocol", options: WIRES }];
+/** The form does not wait for these. @param {{ provider: string }} props */
+function ModelNames({ provider }) {
+  /** @type {import("../../lib/data.js").Data<{ models: import("../../chat/models.js").Model[] }>} */
+  const data = useData("/api/models");
+  const models = data.value?.models.filter((m) => m.provider === provider && m.roles.includes("subagent"));
+  return html`<datalist id="provider-models">${models?.map(({ id }) => html`<option value=${id} />`)}</datalist>`;
+}
+
+/** @param {Provider} provider @param {Section} section */
+export function editProvider({ name, title, any_wire }, section) {
+  const wire = any_wire ? [{ name: "wire", label: "Protocol", options: WIRES }] : [];
   const main = name === "local" ? USUAL : [...USUAL, ...CONNECTION, ...wire];
   openForm({
-    title: `Edit ${titleOf(name)}`,
+    title: `Edit ${title}`,
     wide: true,
     body: html`<div class="fields">${settingFields(main, section)}</div>
-      <datalist id="provider-models">
-        ${models.filter((model) => model.provider === name && model.roles.includes("subagent")).map(({ id }) => html`<option value=${id} />`)}
-      </datalist>
-      <${Fold} summary="Window and timeouts"><div class="fields">${settingFields(RARE, section)}</div><//>`,
-    onSubmit(values) {
+      <${ModelNames} provider=${name} />
+      <${Fold} summary="Window, prices and timeouts"><div class="fields">${settingFields(RARE, section)}</div><//>`,
+    async onSubmit(values) {
       const shown = [...main, ...RARE].filter((field) => field.name in values);
-      return changeSettings({ providers: { [name]: patchOf(shown, section, values) } });
+      await api.patch(`/api/providers/${name}`, { settings: patchOf(shown, section, values) });
+      await followSettings();
     },
   });
 }
 
-/** @param {string} name @param {Section} routing */
-export function removeProvider(name, routing) {
-  const without = (/** @type {string[]} */ targets) =>
-    targets.filter((target) => providerOf(target) !== name);
-  confirmRemoval(
-    `Remove ${titleOf(name)}?`,
-    "Its key and settings are deleted. Chats and traces stay.",
-    async () => {
-      const lists = {
-        priority: without(routing.priority),
-        subagent_priority: without(routing.subagent_priority),
-      };
-      await changeSettings({ providers: { [name]: null }, routing: lists });
-      if (name in (await api.get("/api/orch")).providers)
-        toast("It is still set up, by the environment or by --local.", "bad");
-    },
-    "Remove",
-  );
+/** @param {Provider} provider */
+const alsoEnds = ({ other_uses }) =>
+  other_uses.length
+    ? `It will also no longer be used for ${new Intl.ListFormat("en").format(other_uses)}. `
+    : "";
+
+/** @param {Provider} provider */
+export function stopProvider(provider) {
+  const stop = () => api.post(`/api/providers/${provider.name}/stop`).then(followSettings);
+  if (!provider.other_uses.length) return stop();
+  const consequence = `${alsoEnds(provider)}Its key and settings stay.`;
+  return confirmRemoval(`Stop using ${provider.title}?`, consequence, stop, "Stop using it");
+}
+
+/** @param {Provider} provider @param {() => unknown} [onRemoved] */
+export function removeProvider(provider, onRemoved) {
+  async function remove() {
+    const { remains } = await api.delete(`/api/providers/${provider.name}`);
+    await followSettings();
+    await onRemoved?.();
+    if (remains) toast("It is still set up, by the environment or by --local.", "bad");
+  }
+  const consequence = `${alsoEnds(provider)}Its key and settings are deleted. Chats and traces stay.`;
+  confirmRemoval(`Remove ${provider.title}?`, consequence, remove, "Remove");
 }

@@ -1,17 +1,20 @@
-import { compact, dollars, dotted, duration, words } from "../../lib/format.js";
+import { compact, cost, countedDollars, dollars, dotted, duration, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Badge, Button, Item, List, Menu, Notice, Progress } from "../../ui/index.js";
 import { changeSettings } from "../parts/settings.js";
-import { providerOf, titleOf } from "./connecting.js";
-import { editProvider, removeProvider } from "./edit.js";
+import { providerOf } from "./connecting.js";
+import { editProvider, removeProvider, stopProvider } from "./edit.js";
 
 /**
- * @typedef {{ name: string, model: string, in_priority: boolean, warning: string, catalog_error: string, over_budget: string,
- *   cooldown: { class: string, message: string, seconds: number } | null, month: { tokens: number, dollars: number } }} Provider
+ * @typedef {{ name: string, title: string, model: string, in_priority: boolean, other_uses: string[], any_wire: boolean,
+ *   warning: string, catalog_error: string, over_budget: string,
+ *   cooldown: { class: string, message: string, seconds: number } | null,
+ *   month: { tokens: number, dollars: number, estimate: number, priced: boolean } }} Provider
  */
 
 /** @param {Provider} provider */
-function health({ in_priority, cooldown, over_budget, catalog_error }) {
+function health({ in_priority, other_uses, cooldown, over_budget, catalog_error }) {
+  if (!in_priority && other_uses.length) return html`<${Badge}>only for ${other_uses.join(", ")}<//>`;
   if (!in_priority) return html`<${Badge}>not in use<//>`;
   if (over_budget) return html`<${Badge} tone="bad">over budget<//>`;
   if (cooldown)
@@ -24,7 +27,7 @@ function health({ in_priority, cooldown, over_budget, catalog_error }) {
 /** @param {Provider} provider @param {Record<string, any>} section */
 function budgets({ name, month }, section) {
   const limits = /** @type {const} */ ([
-    [month.dollars, section.monthly_dollars, dollars],
+    [countedDollars(month), section.monthly_dollars, dollars],
     [month.tokens, section.monthly_tokens, compact],
   ]);
   return limits.map(
@@ -55,17 +58,18 @@ export function ProviderList({ providers, settings, empty }) {
 
   /** @param {Provider} provider */
   function draw(provider) {
-    const { name, month } = provider;
-    const [place, title, section] = [used.indexOf(name), titleOf(name), settings.providers[name] ?? {}];
+    const { name, title, month } = provider;
+    const place = used.indexOf(name);
+    const section = settings.providers[name] ?? {};
     const others = used.filter((other) => other !== name);
     const moveTo = (/** @type {number} */ index) => setOrder(others.toSpliced(index, 0, name));
     const problem =
       provider.over_budget || provider.cooldown?.message || provider.warning || provider.catalog_error;
     const items = [
       place < 0 && { label: "Use it", icon: "play", run: () => moveTo(used.length) },
-      place >= 0 &&
-        others.length > 0 && { label: "Stop using it", icon: "pause", run: () => setOrder(others) },
-      { label: "Remove", icon: "trash-2", danger: true, run: () => removeProvider(name, settings.routing) },
+      (place >= 0 || provider.other_uses.length > 0) &&
+        others.length > 0 && { label: "Stop using it", icon: "pause", run: () => stopProvider(provider) },
+      { label: "Remove", icon: "trash-2", danger: true, run: () => removeProvider(provider) },
     ];
     const actions = html`
       ${
@@ -75,11 +79,11 @@ export function ProviderList({ providers, settings, empty }) {
         <${Button} small icon="arrow-up" label="Move ${title} up" disabled=${place === 0} onClick=${() => moveTo(place - 1)} />
         <${Button} small icon="arrow-down" label="Move ${title} down" disabled=${place === others.length} onClick=${() => moveTo(place + 1)} />`
       }
-      <${Button} small icon="pencil" label="Edit ${title}" onClick=${() => editProvider(name, section)} />
+      <${Button} small icon="pencil" label="Edit ${title}" onClick=${() => editProvider(provider, section)} />
       <${Menu} label="Actions for ${title}" items=${items} />`;
     return html`<${Item} key=${name} icon=${section.api_key ? "key-round" : "server"} title=${place < 0 ? title : `${place + 1}. ${title}`}
       badges=${health(provider)} actions=${actions}
-      about=${dotted(provider.model, `${compact(month.tokens)} tokens and ${dollars(month.dollars)} this month`)}>
+      about=${dotted(provider.model, `This month: ${compact(month.tokens)} tokens`, cost(month))}>
       ${budgets(provider, section)}
       ${problem && html`<${Notice} tone="warn">${problem}<//>`}
     <//>`;

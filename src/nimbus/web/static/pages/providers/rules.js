@@ -2,8 +2,10 @@ import { api } from "../../lib/api.js";
 import { useLoad } from "../../lib/data.js";
 import { lines, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { Badge, Button, Card, Field, Item, List, loaded, openForm } from "../../ui/index.js";
-import { filledIn } from "./connecting.js";
+import { Badge, Button, Card, Field, Item, List, loaded, Notice, openForm } from "../../ui/index.js";
+import { filledIn, providerOf } from "./connecting.js";
+
+/** @import { Provider } from "./list.js" */
 
 /** @typedef {{ provider?: string, model?: string, size?: string, capability?: string, error?: string, to: string[] }} Rule */
 
@@ -28,8 +30,30 @@ function condition({ provider, model, size, capability, error }) {
   return `When ${subject.filter(Boolean).join(" ")} fails${error ? ` (${words(error)})` : ""}`;
 }
 
-/** @param {Rule | undefined} rule @param {(rule: Rule) => unknown} onSave */
-function editRule(rule, onSave) {
+/**
+ * A provider may be typed as the list above shows it.
+ * @param {string} target @param {Provider[]} providers
+ */
+function spelled(target, providers) {
+  const typed = providerOf(target);
+  const same = (/** @type {string} */ word) => word.toLowerCase() === typed.toLowerCase();
+  const meant =
+    providers.find(({ name }) => name === typed) ??
+    providers.find(({ name, title }) => same(name) || same(title));
+  return meant ? meant.name + target.slice(typed.length) : target;
+}
+
+/** Cumulo stands in for these. */
+const UPSTREAMS = ["anthropic", "openai", "mistral", "zai"];
+
+/** @param {Rule} rule @param {Provider[]} providers */
+function notSetUp(rule, providers) {
+  const names = providers.flatMap(({ name }) => (name === "cumulo" ? [name, ...UPSTREAMS] : [name]));
+  return rule.to.filter((target) => !names.includes(providerOf(target)));
+}
+
+/** @param {Rule | undefined} rule @param {Provider[]} providers @param {(rule: Rule) => unknown} onSave */
+function editRule(rule, providers, onSave) {
   openForm({
     title: rule ? "Edit the rule" : "New fallback rule",
     body: html`<div class="fields">
@@ -40,12 +64,16 @@ function editRule(rule, onSave) {
       </div>
       <${Field} label="Error" name="error" value=${rule?.error} options=${anyOr(ERRORS)} />
       <${Field} label="Then try" name="to" rows="3" value=${rule?.to.join("\n")} required hint="One a line: provider, or provider/model." />`,
-    onSubmit: ({ to, ...rest }) => onSave({ ...filledIn(rest), to: lines(to) }),
+    onSubmit: ({ to, provider, ...rest }) =>
+      onSave({
+        ...filledIn({ provider: spelled(provider, providers), ...rest }),
+        to: lines(to).map((target) => spelled(target, providers)),
+      }),
   });
 }
 
-/** @param {{ settings: unknown }} props the default rules follow the settings */
-export function Rules({ settings }) {
+/** @param {{ settings: unknown, providers: Provider[] }} props the default rules follow the settings */
+export function Rules({ settings, providers }) {
   /** @type {import("../../lib/data.js").Data<{ rules: Rule[], own: number }>} */
   const data = useLoad(() => api.get("/api/fallbacks"), settings);
   const own = data.value?.rules.slice(0, data.value.own) ?? [];
@@ -56,13 +84,17 @@ export function Rules({ settings }) {
     const others = own.toSpliced(index, 1);
     const actions = html`
       ${index > 0 && html`<${Button} small icon="arrow-up" label="Move the rule up" onClick=${() => save(others.toSpliced(index - 1, 0, rule))} />`}
-      <${Button} small icon="pencil" label="Edit the rule" onClick=${() => editRule(rule, (edited) => save(own.with(index, edited)))} />
+      <${Button} small icon="pencil" label="Edit the rule" onClick=${() => editRule(rule, providers, (edited) => save(own.with(index, edited)))} />
       <${Button} small icon="trash-2" label="Delete the rule" onClick=${() => save(others)} />`;
+    const missing = notSetUp(rule, providers);
+    const outcome = missing.length === rule.to.length ? "this rule is passed over" : "the others are tried";
     return html`<${Item} title=${condition(rule)} about="Try ${rule.to.join(", then ")}"
-      ...${index < own.length ? { actions } : { badges: html`<${Badge}>default<//>` }} />`;
+      ...${index < own.length ? { actions } : { badges: html`<${Badge}>default<//>` }}>
+      ${missing.length > 0 && html`<${Notice} tone="warn">Not set up: ${missing.join(", ")}. So ${outcome}.<//>`}
+    <//>`;
   }
 
-  const add = html`<${Button} small icon="plus" disabled=${!data.value} onClick=${() => editRule(undefined, (rule) => save([...own, rule]))}>Add a rule<//>`;
+  const add = html`<${Button} small icon="plus" disabled=${!data.value} onClick=${() => editRule(undefined, providers, (rule) => save([...own, rule]))}>Add a rule<//>`;
   return html`<${Card} title="Fallback rules" about="The first rule that matches says who takes over." actions=${add}>
     ${loaded(data, ({ rules }) => html`<${List} empty=${html`<p class="muted">The default rules appear once a provider is set up.</p>`}>${rules.map(draw)}<//>`)}
   <//>`;

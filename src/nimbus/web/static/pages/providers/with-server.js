@@ -1,0 +1,68 @@
+import { useData } from "../../lib/data.js";
+import { html } from "../../lib/html.js";
+import { Button, Field, Fold, Form, loaded, Notice, Switch } from "../../ui/index.js";
+import { ALLOW_HTTP, addProvider, WIRES } from "./connecting.js";
+
+/** @typedef {{ name: string, title: string, base_url: string, models: string[] }} Server */
+
+/** "My Server" becomes My-Server. @param {string} typed */
+const asName = (typed) => typed.replace(/\s+/g, "-");
+
+/** @param {import("./add.js").Props} props */
+export function WithServer({ known, onAdded }) {
+  /** @type {import("../../lib/data.js").Data<{ servers: Server[] }>} */
+  const nearby = useData("/api/providers/nearby");
+  const programs = known.filter((provider) => provider.own_server);
+  const lookAgain = html`<${Button} small onClick=${nearby.reload}>Look again<//>`;
+
+  /** @param {Record<string, string>} values */
+  async function add({ name, wire, ...rest }) {
+    const { title, model } = await addProvider(asName(name), { ...rest, wire: wire === "chat" ? "" : wire });
+    onAdded(`${title} is set up, with ${model}.`);
+  }
+
+  /** @param {{ currentTarget: HTMLSelectElement }} event */
+  function fillIn({ currentTarget: { form, value } }) {
+    const program = programs.find(({ name }) => name === value);
+    const inputs = /** @type {Record<string, HTMLInputElement>} */ (/** @type {unknown} */ (form?.elements));
+    inputs.name.value = program?.name ?? "custom";
+    inputs.base_url.value = program?.address ?? "";
+  }
+
+  /** @param {Server} server */
+  function found({ name, title, base_url, models }) {
+    if (!models.length) {
+      return html`<${Notice} tone="warn" action=${lookAgain}>
+        ${title} is running at ${base_url}, but has no model yet. Get one there first. With Ollama, that
+        is <code>ollama pull qwen3:8b</code>.
+      <//>`;
+    }
+    return html`<div class="card">
+      <${Form} submit="Use this server" onSubmit=${(/** @type {object} */ values) => add({ name, base_url, ...values })}>
+        <div><strong>Found on this machine: ${title}</strong><span class="hint">${base_url}</span></div>
+        <${Field} label="Model" name="model" options=${models} />
+      <//>
+    </div>`;
+  }
+
+  const kinds = [["", "Any other"], ...programs.map(({ name, title }) => [name, title])];
+  const none = html`<${Notice} action=${lookAgain}>No Ollama, llama.cpp, LM Studio or vLLM was found on this machine.<//>`;
+  return loaded(
+    nearby,
+    ({ servers }) => html`
+    ${servers.length ? servers.map(found) : none}
+    <${Fold} open=${!servers.length} summary="Enter an address">
+      <${Form} submit="Connect" onSubmit=${add}>
+        <div class="fields">
+          <${Field} label="Program" options=${kinds} onChange=${fillIn} />
+          <${Field} label="Address" name="base_url" type="url" placeholder="http://localhost:8080/v1" required />
+          <${Field} label="Name" name="name" value="custom" maxlength="32" required />
+          <${Field} label="Protocol" name="wire" options=${WIRES} />
+          <${Field} label="Key, if it needs one" name="api_key" type="password" autocomplete="new-password" />
+          <${Field} label="Model's name" name="model" placeholder="The first that it lists" />
+        </div>
+        <${Switch} ...${ALLOW_HTTP} />
+      <//>
+    <//>`,
+  );
+}
