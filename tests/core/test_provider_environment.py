@@ -32,7 +32,8 @@ def test_a_key_is_not_used_beside_a_model_that_was_set_up(table):
 
 
 @pytest.mark.parametrize(
-    "naming", [{"memory": {"embeddings": "openai"}}, {"voice": {"stt": "openai"}}, {"fallbacks": [{"to": ["openai"]}]}]
+    "naming",
+    [{"memory": {"embeddings": "openai"}}, {"voice": {"stt": "openai"}}, {"fallbacks": [{"to": ["openai"]}]}],
 )
 def test_a_key_that_is_named_for_one_job_does_not_answer_turns(naming):
     settings = read({"providers": {"ollama": {}}} | naming, OPENAI_API_KEY=KEY)

@@ -252,7 +252,11 @@ class Ollama(Service):
         if body["model"] not in self.models:
             return http.send(404, {"error": f"model '{body['model']}' not found"})
         if http.path == "/api/show":
-            info = {"general.architecture": "qwen3", "qwen3.context_length": 40_960, "general.parameter_count": self.parameters}
+            info = {
+                "general.architecture": "qwen3",
+                "qwen3.context_length": 40_960,
+                "general.parameter_count": self.parameters,
+            }
             return http.send(200, {"capabilities": ["completion", "tools"], "model_info": info})
         self.window = body.get("options", {}).get("num_ctx", self.usual_window)
         if http.path == "/api/generate":
@@ -275,9 +279,16 @@ class Ollama(Service):
         calls = [{"function": {"name": name, "arguments": json.loads(text)}} for name, text in output.calls]
         lines = [
             {"message": {"role": "assistant", "content": output.text, "tool_calls": calls}, "done": False},
-            {"message": {"role": "assistant", "content": ""}, "done": True, "prompt_eval_count": read, "eval_count": 50},
+            {
+                "message": {"role": "assistant", "content": ""},
+                "done": True,
+                "prompt_eval_count": read,
+                "eval_count": 50,
+            },
         ]
-        return http.send(200, "".join(f"{json.dumps(line)}\n" for line in lines).encode(), "application/x-ndjson")
+        return http.send(
+            200, "".join(f"{json.dumps(line)}\n" for line in lines).encode(), "application/x-ndjson"
+        )
 
 
 class IdentityKey(Provider):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from kit import Call, Fail, Finish, Raw, services
-from kit.wires.common import OUTPUT_TOKENS
+from kit.wires.common import INPUT_TOKENS
 
 LIST = Call(("files.list", {}))
 
@@ -46,12 +46,14 @@ def test_a_refusal_after_tools_have_worked_costs_only_that_turn_its_tools(rig):
 def test_a_call_that_groq_rejects_is_run_and_counted(rig):
     groq = add(rig, services.Groq())
     generation = json.dumps({"name": "functions.files_list", "arguments": {}})
-    rejected = services.refused(400, "Failed to call a function.", code="tool_use_failed", failed_generation=generation)
+    rejected = services.refused(
+        400, "Failed to call a function.", code="tool_use_failed", failed_generation=generation
+    )
     groq.judge = lambda request, step: None if request.results or not request.tools else rejected
     groq.on("Q1", LIST, Finish("A1"))
     turn = rig.start("groq").say("Q1")
     assert (turn["reply"], turn["tool_calls"], turn["notices"]) == ("A1", 1, [])
-    assert turn["usage"]["output_tokens"] > OUTPUT_TOKENS
+    assert turn["usage"]["input_tokens"] > INPUT_TOKENS
 
 
 def test_an_allowance_a_minute_lowers_the_output_limit_once(rig):
@@ -64,7 +66,9 @@ def test_an_allowance_a_minute_lowers_the_output_limit_once(rig):
 
 
 def test_the_only_host_is_asked_again_until_it_recovers(rig):
-    rig["anthropic"].on("Q1", lambda _: Fail("overloaded") if len(rig["anthropic"].turns()) < 3 else Finish("A1"))
+    rig["anthropic"].on(
+        "Q1", lambda _: Fail("overloaded") if len(rig["anthropic"].turns()) < 3 else Finish("A1")
+    )
     turn = rig.start("anthropic").say("Q1")
     assert (turn["reply"], turn["errors"]) == ("A1", [])
 

@@ -8,7 +8,6 @@ import httpx2
 from kit.exchange import Rejected, Request
 from kit.wires import anthropic, conversations, mistral, responses
 
-from . import model
 from .faults import Limited
 
 WIRES = {
@@ -54,7 +53,7 @@ class Network(httpx2.AsyncBaseTransport):
             )
         if job:
             return httpx2.Response(200, json=job)
-        output = model.answer(request, world.scripts).output(request)
+        output = world.answer(request).output(request)
         if request.body.get("stream"):
             events = self._stream(list(wire.events(request, output)), fault)
             return httpx2.Response(200, content=events, headers={"content-type": "text/event-stream"})

@@ -130,7 +130,9 @@ async def test_a_request_over_a_new_connection_is_sent_once():
         assert len(requests) == 1
 
 
-@pytest.mark.parametrize(("name", "trusted"), [("localhost", True), ("localhost", False), ("other.test", True)])
+@pytest.mark.parametrize(
+    ("name", "trusted"), [("localhost", True), ("localhost", False), ("other.test", True)]
+)
 async def test_tls_needs_a_trusted_certificate_of_the_right_name(tmp_path, monkeypatch, name, trusted):
     monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "own.pem") if trusted else "")

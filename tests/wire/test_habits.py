@@ -53,7 +53,9 @@ def test_a_schema_that_is_refused_is_sent_again_in_plain_keywords():
     asked = request("custom", tools=(ToolSpec("1password.find", "", rich),))
     refusal = failure(400, {"message": "Unknown name \"const\" at 'tools[0].function_declarations[5]'"})
     assert dialects.adapt(asked, refusal) is Quirk.PLAIN_SCHEMAS
-    sent = dialects.render(replace(asked, quirks=frozenset({Quirk.PLAIN_SCHEMAS}))).body["tools"][0]["function"]
+    sent = dialects.render(replace(asked, quirks=frozenset({Quirk.PLAIN_SCHEMAS}))).body["tools"][0][
+        "function"
+    ]
     assert sent["name"] == "_1password_find"
     assert sent["parameters"] == {
         "type": "object",
@@ -68,7 +70,9 @@ def test_a_schema_that_is_refused_is_sent_again_in_plain_keywords():
 
 
 def test_a_choice_between_shapes_stays_a_choice():
-    assert plain({"oneOf": [{"type": "string"}, {"type": "number"}]}) == {"anyOf": [{"type": "string"}, {"type": "number"}]}
+    assert plain({"oneOf": [{"type": "string"}, {"type": "number"}]}) == {
+        "anyOf": [{"type": "string"}, {"type": "number"}]
+    }
 
 
 @pytest.mark.parametrize(
@@ -78,12 +82,27 @@ def test_a_choice_between_shapes_stays_a_choice():
         (429, {"message": "Rate limit reached. Please try again in 1m2.5s."}, Cause.RATE_LIMIT, 62.5),
         (429, {"message": "Please try again in 250ms."}, Cause.RATE_LIMIT, 0.25),
         (429, {"message": "Please retry after 6 seconds."}, Cause.RATE_LIMIT, 6),
-        (429, {"message": "Quota.", "details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}, Cause.QUOTA, None),
-        (429, {"message": "Request too large for gpt-6 in org-1 on tokens per min (TPM)."}, Cause.CONTEXT_OVERFLOW, None),
+        (
+            429,
+            {"message": "Quota.", "details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]},
+            Cause.QUOTA,
+            None,
+        ),
+        (
+            429,
+            {"message": "Request too large for gpt-6 in org-1 on tokens per min (TPM)."},
+            Cause.CONTEXT_OVERFLOW,
+            None,
+        ),
         (429, "Your team has either used all available credits or reached its limit.", Cause.QUOTA, None),
         (400, "This model's maximum prompt length is 256000.", Cause.CONTEXT_OVERFLOW, None),
         (400, {"message": "Please pass a valid API key"}, Cause.AUTH, None),
-        (400, {"message": "It is no longer served.", "code": "model_decommissioned"}, Cause.MODEL_NOT_FOUND, None),
+        (
+            400,
+            {"message": "It is no longer served.", "code": "model_decommissioned"},
+            Cause.MODEL_NOT_FOUND,
+            None,
+        ),
     ],
 )
 def test_an_error_gives_its_cause_and_its_wait(status, error, cause, wait):
@@ -110,7 +129,11 @@ def test_only_the_last_host_is_waited_for():
 @pytest.mark.parametrize(
     ("written", "text", "calls"),
     [
-        ('{"name": "files_read<|channel|>x", "arguments": {"name": "a"}}', "", [("files.read", '{"name":"a"}')]),
+        (
+            '{"name": "files_read<|channel|>x", "arguments": {"name": "a"}}',
+            "",
+            [("files.read", '{"name":"a"}')],
+        ),
         ('<function=files_read>{"name":"a"}</function>', "", [("files.read", '{"name":"a"}')]),
         ("Hello!", "Hello!", []),
     ],

@@ -67,7 +67,10 @@ def test_a_key_and_headers_cross_the_network_in_the_clear_only_when_allowed():
     settings = {"base_url": "http://192.168.1.9", "api_key": "k", "headers": {"X-Token": "t"}}
     assert auth_headers(host("custom", **settings)) == {}
     assert "allow_http" in host("custom", **settings).warning
-    assert auth_headers(host("custom", **settings, allow_http=True)) == {"authorization": "Bearer k", "x-token": "t"}
+    assert auth_headers(host("custom", **settings, allow_http=True)) == {
+        "authorization": "Bearer k",
+        "x-token": "t",
+    }
 
 
 def test_a_wire_that_the_owner_names_is_kept():
@@ -100,7 +103,11 @@ def ollama(parameters, loaded=4096, **more):
 
 
 def lmstudio(size):
-    row = {"key": "m", "params_string": size, "loaded_instances": [{"id": "m", "config": {"context_length": 5000}}]}
+    row = {
+        "key": "m",
+        "params_string": size,
+        "loaded_instances": [{"id": "m", "config": {"context_length": 5000}}],
+    }
     return {"/api/v1/models": {"models": [row]}}
 
 
