@@ -6,7 +6,7 @@ from collections.abc import Collection
 from nimbus.core.transcript import FINISH
 
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
-_ONLY_CODE = re.compile(r"\s*```\w*\s*((?:(?!```).)*)```\s*", re.DOTALL)
+_ONLY_CODE = re.compile(r"\s*+```\w*+\s*+((?:(?!```).)*+)```\s*", re.DOTALL)
 _MARKUP = re.compile(
     r"<(?:\w+:)?(?:tool_calls?|toolcall|tool_use|function_calls?|tool_code)>"
     r"|<function[= ]|<invoke name="

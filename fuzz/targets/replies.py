@@ -1,0 +1,38 @@
+"""Whatever a model writes, in the usual form or a small model's, the run has a next step and a reply shows no call."""
+
+import json
+
+from inputs import spelled
+
+from nimbus.core.contract.written_calls import written_call
+from nimbus.core.deeds import deeds_of
+from nimbus.core.did import did_lines
+from nimbus.core.hosts import Dialect, Host
+from nimbus.core.small.forms import HAS_A_FORM
+from nimbus.core.transcript import Mode, Prompt, Result, Round, ToolSpec, Transcript
+from nimbus.engine.step import Finish, next_step
+from nimbus.wire import dialects
+from nimbus.wire.exchange import Request
+
+HOST = Host("custom", "m", Dialect.CHAT, "http://127.0.0.1/v1", small=True)
+TOOLS = tuple(ToolSpec(name, "", {}) for name in sorted(HAS_A_FORM))
+WORDS = ['{"why":"",', '"reply":"', '"cannot":{', '"save_in_file":{"path":"', '"forget":{"number":', '"}', "}}", "/",
+         "<tool_call>", "<function=", '{"name":"files_read","arguments":', "<think>", "</think>", "```", "`", "\\ud83d",
+         '"use_tool":{"name":"', '","arguments":', "1e999", "files_read(",
+]  # fmt: skip
+
+
+def check(data):
+    text = spelled(data, WORDS)
+    for mode in (Mode.SMALL, Mode.TOOLS):
+        prompt = Prompt("", "", "#1 a fact", mode, tools=TOOLS)
+        answer = {"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}
+        round_ = dialects.read_whole(Request(HOST, Transcript(prompt)), answer)
+        step = next_step((round_,), True, 12, False, HAS_A_FORM)
+        if isinstance(step, Finish):
+            step.turn.reply.encode()
+            assert written_call(step.turn.reply, HAS_A_FORM) is None
+        results = tuple(Result(call.id, text, failed=len(data) % 2 == 1) for call in round_.calls)
+        answered = Round("other", "m", calls=round_.calls, results=results)
+        json.dumps(did_lines(deeds_of([answered], ())), ensure_ascii=False).encode(errors="surrogatepass")
+        dialects.render(Request(HOST, Transcript(prompt, (answered,))))
