@@ -22,7 +22,7 @@ _DESCRIBING_WORDS = re.compile(
 _ORDINARY_KEYS = re.compile(r"\b(project|space|team|issue|sort|partition|primary|public|cache) keys?\b")
 _IDENTIFIERS = re.compile(
     r"\b(ids?|uuid|guid|sha\d*|hash|commit|rev|revision|tenant|project|org|organization|workspace|account"
-    r"|database|page|folder|calendar|model|bucket)$"
+    r"|subscription|database|db|page|folder|drive|sheet|board|channel|calendar|model|bucket)$"
 )
 _KNOWN_TOKEN = re.compile(
     r"(?<![\w-])((sk|rk|gsk|xai|pplx|tvly|ghp|gho|ghu|ghs|github_pat|glpat|xox[a-z]|ntn|hf|sbp|lin_api)[-_]"
@@ -31,11 +31,10 @@ _KNOWN_TOKEN = re.compile(
 _SCHEME = re.compile(r"(?i)(bearer|basic|token|bot|apikey|api-key|key) +")
 _PASSWORD_IN_ADDRESS = re.compile(r"://(?P<user>[^\s:/@]*):(?!\d+[/?])(?P<value>[^\s\"]{1,256})@(?=[\w\[])")
 _USER_IN_ADDRESS = re.compile(r"://(?P<value>[^\s:/@]+)@")
-_PAIR = re.compile(
-    r"""(?<![\w.-])(?P<name>[\w.-]{1,64}+)(?:\\?["']?\s?(?:=|:(?!//))\s?|(?<=\w)\ (?!-))"""
-    r"""(?=(?P<quote>["']?)(?P<scheme>(?i:bearer|basic|token)\ )?"""
-    r"""(?P<value>(?<=")[^"]{1,4096}|(?<=')[^']{1,4096}|[^\s"'&;]{1,4096}))"""
+_NAME = re.compile(
+    r"""(?<![\w.-])(?<!//)(?P<name>[\w.-]{1,64}+)(?:\\?["']?\s?(?:=|:(?!//))\s?|(?P<space> )(?!-))"""
 )
+_VALUE = re.compile(r"""["']?(?i:bearer |basic |token )?(?P<value>(?<=")[^"]+|(?<=')[^']+|[^\s"'&;]+)""")
 _HEXADECIMAL = re.compile(r"(?i)[0-9a-f]{24,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PATH = re.compile(r"(~|\.{1,2}|[A-Za-z]:)?[/\\][\w./\\ @-]*")
 _REFERENCE = re.compile(r"\$\{\w+\}|\$[A-Z_]+")
@@ -141,13 +140,16 @@ def _in_addresses(text: str) -> Iterator[Span]:
 
 
 def _in_pairs(text: str) -> Iterator[Span]:
-    for found in _PAIR.finditer(text):
-        name, value = found["name"], found["value"]
-        is_prose = found[0] == f"{name} " and not name.startswith("--")
-        if is_prose or text.endswith("//", 0, found.start()) or _REFERENCE.fullmatch(value):
+    position = 0
+    while pair := _NAME.search(text, position):
+        name = pair["name"]
+        position = pair.end()
+        is_prose = pair["space"] and not name.startswith("--")
+        if is_prose or not names_a_credential(name) or not (found := _VALUE.match(text, position)):
             continue
-        if names_a_credential(name) and _is_credential(name, value):
-            yield Span(*found.span("value"), name, before=text[found.start() : found.start("value")])
+        position = found.end()
+        if _is_credential(name, found["value"]) and not _REFERENCE.fullmatch(found["value"]):
+            yield Span(*found.span("value"), name, before=text[pair.start() : found.start("value")])
 
 
 def _known_tokens(text: str) -> Iterator[Span]:

@@ -28,7 +28,7 @@ def unmasked(patch: Json, written: Json, settings: Settings) -> Json:
     for place in places(patch):
         if MASK not in place.text:
             continue
-        if place.kind is Kind.KEY and place.text == MASK and at(in_use, place.path):
+        if place.kind in (Kind.KEY, Kind.NAMED) and place.text == MASK and at(in_use, place.path):
             del at(result, place.path[:-1])[place.path[-1]]  # it may come from the environment
         else:
             put(result, place.path, _refilled(place, stored))
