@@ -64,7 +64,7 @@ def _time_of_day(piece: Piece, part: str) -> TimeOfDay:
     clock = time(total // 60, total % 60, second)
     # Two digits and minutes are how a 24-hour clock is written, so 10:30 is in the morning.
     is_open = len(hours) > 1 and hour != 12 and not (hour >= 10 and piece["minute"])
-    if is_open and (hour < EARLIEST_MORNING or (hour == EARLIEST_MORNING and not minutes)):
+    if is_open and (hour < EARLIEST_MORNING or (hour == EARLIEST_MORNING and not (minutes or piece["lead"]))):
         raise which_half(clock)
     return TimeOfDay(clock, overnight=part == "night" and clock.hour < 12, may_be_pm=is_open)
 

@@ -12,7 +12,7 @@ from nimbus.core.moments import LONGEST_SECONDS, moment_of
 SHORTEST_SECONDS = 300
 DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
-# The field `at` is for programs, so 3:30 is on a 24-hour clock.
+# A daily or weekly `at` is written by programs, so 3:30 is on a 24-hour clock.
 _CLOCK = re.compile(
     r"(?:at\s+)?(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::00)?)?(?:[ \xa0\u202f]*+(?P<half>[ap])\.?m\.?)?",
     re.IGNORECASE | re.ASCII,

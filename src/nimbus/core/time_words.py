@@ -77,7 +77,7 @@ _PAST_OR_TO = rf"(?P<lead>half|(?:a )?quarter|\d\d?|{_SPELLED})(?: min(?:ute)?s)
 _IN = r"(?P<marked>(?:in|after) (?:about |around )?|\+)"
 _STAMP = rf"\d{{4}}-\d\d-\d\d[T\s]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|{_OFFSET})?"
 
-# The first that matches is taken.
+# The first that matches is taken. A `follower` counts only after another piece, as in "Friday 15th" or "tomorrow 8".
 _PATTERNS = (
     # 2027-03-01T09:00
     (Sort.STAMP, rf"(?:at |on )?(?P<stamp>{_STAMP})(?!{_HALF})"),
@@ -103,7 +103,7 @@ _PATTERNS = (
     (Sort.CLOCK, rf"{_AT}(?P<hour>\d\d?)h(?P<minute>\d\d)?"),
     (Sort.CLOCK, rf"{_AT}?{_PAST_OR_TO} {_HOUR}(?:{_HALF})?"),
     (Sort.VAGUE, rf"(?:at \d\d?|(?:in )?\d\d?\s?h(?:ours?)?) (?:15|30|45)(?!\s?(?:{_UNIT}|[ap]\.?m)\b)|\d\d?h\d\d"),
-    (Sort.VAGUE, rf"{_SPANS} (?:ago|before|after)|{_AT}?half {_HOUR}|on \d\d?\.\d\d?"),
+    (Sort.VAGUE, rf"{_SPANS} (?:ago|before|after|from(?! now\b))|{_AT}?half {_HOUR}|on \d\d?\.\d\d?"),
 
     # in 1h30; in an hour and a half
     (Sort.DELAY, r"in (?P<hours>\d\d?)h(?P<minutes>\d\d)"),
@@ -116,11 +116,12 @@ _PATTERNS = (
     (Sort.DAY, rf"{_ON_OR_EVERY}(?:the )?(?P<nth>{_DAY_NUMBER})(?:\.? (?:of )?|-)?(?P<month>{_MONTH}){_YEAR}"),
     (Sort.DAY, rf"{_ON_OR_EVERY}(?P<month>{_MONTH})\.? (?:the )?(?P<nth>{_DAY_NUMBER})(?!{_HALF}){_YEAR}"),
     (Sort.DAY, r"(?:on the |on |the )(?P<nth>\d\d?(?:st|nd|rd|th))(?! (?:of|floor)\b)"),
+    (Sort.DAY, r"(?P<follower>(?P<nth>\d\d?(?:st|nd|rd|th)))"),
 
     # Friday next week; next week on Friday; this Friday
     (Sort.WEEKDAY, rf"(?:on )?(?P<weekday>{WEEKDAY}),? (?:of )?(?P<week>next|this) week"),
     (Sort.WEEKDAY, rf"(?P<week>next|this) week,? (?:on )?(?P<weekday>{WEEKDAY})"),
-    (Sort.VAGUE, rf"{WEEKDAY} (?:week|after next)|last {WEEKDAY}|yesterday"),
+    (Sort.VAGUE, rf"{WEEKDAY} (?:week|after next)|last {WEEKDAY}|yesterday|in {_MONTH}"),
     (Sort.VAGUE, r"(?:on |in )?(?:next|this|last|the) (?:weekend|week|month|year)"),
     (Sort.WEEKDAY, rf"(?:on )?(?:(?P<which>this coming|this|next|coming) )?(?P<weekday>{WEEKDAY})"),
 
@@ -132,6 +133,7 @@ _PATTERNS = (
     (Sort.CLOCK, rf"{_AT}?{_HOUR}(?: o['\u2019]?clock|(?= (?:in the|this) (?:morning|afternoon|evening)| tonight))"),
     (Sort.CLOCK, rf"{_AT}(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)"),
     (Sort.CLOCK, rf"(?:at (?:about |around )?|@\s?){_HOUR}{_MINUTE}?"),
+    (Sort.CLOCK, r"(?P<follower>(?P<hour>\d\d?))\Z"),
 
     # UTC+2; Europe/Paris; EST; London time
     (Sort.ZONE, r"(?:UTC|GMT)(?P<offset>[-+]\d\d?(?::?\d\d)?)?|(?P<bare>[-+]\d\d:\d\d)|(?P<own>(?:local|my) time)"),
@@ -198,7 +200,7 @@ def phrases(text: str) -> Iterator[Phrase]:
     while word := _WORD.search(text, position):
         position = word.end()
         first = _piece_at(text, word.start())
-        if first and first.sort is not Sort.ZONE:
+        if first and first.sort is not Sort.ZONE and not first["follower"]:
             phrase = _grown(Phrase((first,)), text)
             position = phrase.end
             yield phrase
@@ -213,6 +215,11 @@ def number(words: str) -> float:
     if "half" in parts:
         return 0.5
     return count / 4 if "quarter" in words.lower() else count
+
+
+def counts_days(delay: Piece) -> bool:
+    """Such a delay may be given a time of day."""
+    return bool(re.search(r"day|week|fortnight|month|year|\d ?[dw]\b", delay["spans"]))
 
 
 def weekday_number(name: str) -> int:
@@ -243,7 +250,7 @@ def _next_piece(phrase: Phrase, text: str) -> Piece | None:
     last = phrase.pieces[-1]
     if last.sort is Sort.CLOCK and (also := _ALSO.match(text, phrase.end)):
         piece = _piece_at(text, also.end())
-        if piece and piece.sort is Sort.CLOCK:
+        if piece and piece.sort is Sort.CLOCK and not piece["follower"]:
             return piece
     gap = _BETWEEN.match(text, phrase.end)
     piece = _piece_at(text, gap.end()) if gap else None
@@ -254,14 +261,16 @@ def _belongs(piece: Piece, phrase: Phrase) -> bool:
     last = phrase.pieces[-1]
     if phrase.has(piece.sort):
         return False
+    if piece["follower"]:
+        return last.sort is Sort.WEEKDAY or (piece.sort is Sort.CLOCK and not phrase.has(Sort.DELAY))
     if piece.sort is Sort.ZONE:
-        return last.sort in (Sort.CLOCK, Sort.STAMP) or phrase.has(Sort.CLOCK)
+        return phrase.has(Sort.CLOCK, Sort.STAMP)
     if piece.sort is Sort.PART and not piece["marked"]:  # in "8am morning pills" it is part of the text
         return last.sort in (Sort.DAY, Sort.WEEKDAY, Sort.DAYS, Sort.EVERY)
     if piece.sort is Sort.EVERY and piece["unit"].endswith("ly"):  # as in "9am Friday weekly report"
         return piece["unit"] == "daily" and not phrase.has(Sort.DAY, Sort.WEEKDAY, Sort.DELAY)
     if piece.sort is Sort.DELAY:  # as in "9am 30 minute walk"
         return bool(piece["marked"] or piece["hence"])
-    if last.sort is Sort.DELAY and not re.search(r"day|week|month|year|\d ?[dw]\b", last["spans"]):
+    if last.sort is Sort.DELAY and not counts_days(last):
         return piece.sort is Sort.VAGUE  # "30m Friday report": a short delay says it all
     return True

@@ -1,12 +1,13 @@
 """Times as people type them: the one grammar of /remind, routines, the command line and the model's tools."""
 
 import re
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 
 from nimbus.core import moments, repeats
+from nimbus.core.day_words import may_name_a_day
 from nimbus.core.errors import Refused
 from nimbus.core.schedule import Schedule, checked
-from nimbus.core.time_words import Phrase, Sort, phrases, weekday_number
+from nimbus.core.time_words import Phrase, Sort, counts_days, phrases, weekday_number
 
 EXAMPLES = '"in 45 minutes", "tomorrow at 8am", "weekdays 08:00" or "every 2 hours"'
 _CRON = re.compile(r"cron\s+(.*)|(@[a-z]+|(?:[\d*][\d*/,-]*\s+){2}[\d*L]\S*\s+\S+\s+\S+)", re.IGNORECASE)
@@ -16,9 +17,10 @@ _JOINING = re.compile(r"\A[\s,.:;]*(?:[-\u2013\u2014]\s+)?(?:to\s+)?", re.IGNORE
 _SPOKEN_OF = re.compile(r"\b(?:for|about|of|from|since|until|before|the|a|my|is|was)\s+\Z", re.IGNORECASE)
 _QUALIFIED = re.compile(
     r",?\s+(?:(?:except|until|till|starting|between|next|every|each|[ap]\.?m)\b|(?:and|or|to|-|for|from)\s+\d"
-    r"|(?:and|or)\s+(?:at|on|in|tomorrow)\b|on\s+(?!the\s+[a-z]))",
+    r"|(?:and|or)\s+(?:at|on|in|tomorrow)\b|\d\d?(?:st|nd|rd|th)\b|on\s+(?!the\s+[a-z]))",
     re.IGNORECASE,
 )
+_NUMBER = re.compile(r",?\s+\d")
 _DAY_SORTS = (Sort.DAY, Sort.WEEKDAY, Sort.DAYS, Sort.MONTHLY, Sort.EVERY, Sort.VAGUE)
 
 
@@ -47,10 +49,11 @@ def split(text: str, now: float, zone: tzinfo) -> tuple[Schedule, str]:
     """Takes the time out of a reminder, wherever it stands. Returns it, and the words that are left."""
     text = _ADDRESS.sub("", text).strip()
     chosen = _chosen(text)
+    whole = Phrase(tuple(piece for phrase in chosen for piece in phrase.pieces))
     for phrase in chosen:
-        if not phrase.has(Sort.DELAY) and _QUALIFIED.match(text, phrase.end):
-            raise _unclear(f'What follows "{phrase}" may be part of the time.')
-    schedule = _schedule(Phrase(tuple(piece for phrase in chosen for piece in phrase.pieces)), now, zone)
+        if _may_be_more(text, phrase, whole, datetime.fromtimestamp(now, zone).date()):
+            raise _unclear(f'The words beside "{phrase}" may be part of the time.')
+    schedule = _schedule(whole, now, zone)
     for phrase in reversed(chosen):
         before, after = text[: phrase.start].rstrip(" ,"), text[phrase.end :]
         text = before + after if before else _JOINING.sub("", after)
@@ -72,7 +75,9 @@ def _chosen(text: str) -> list[Phrase]:
     if first.start == 0:
         if text.startswith(":", first.end) or _is_complete(first):
             return [first]
-        if not first.has(*_DAY_SORTS) and not any(_names_a_day(other) for other in others):
+        if first.has(Sort.DELAY) and (len(others) != 1 or _names_a_day(others[0])):
+            return [first]  # "in 2 days ask about Friday"
+        if not any(map(_names_a_day, found)):
             return [first]  # "14:30 leave for the train at 15:00"
     if not others:
         return [first]
@@ -83,6 +88,18 @@ def _chosen(text: str) -> list[Phrase]:
     if ends_the_text and len(others) == 1 and not first.has(Sort.CLOCK) and not _names_a_day(last):
         return [first, last]  # "tomorrow call Kim at 5pm"
     raise _unclear(f'Both "{first}" and "{last}" name a time.')
+
+
+def _may_be_more(text: str, phrase: Phrase, whole: Phrase, today: date) -> bool:
+    """Whether words that were not understood could change the time."""
+    if whole.has(Sort.DELAY) or text.startswith(":", phrase.end):
+        return False
+    if _QUALIFIED.match(text, phrase.end):
+        return True
+    if whole.has(Sort.CLOCK):
+        beside = text[: phrase.start].split()[-1:] + text[phrase.end :].split()[:1]
+        return not _names_a_day(whole) and any(may_name_a_day(word, today) for word in beside)
+    return not whole.has(Sort.STAMP, Sort.EVERY) and bool(_NUMBER.match(text, phrase.end))  # "tonight 9 bins"
 
 
 def _may_say_when(phrase: Phrase, text: str) -> bool:
@@ -108,12 +125,12 @@ def _names_a_day(phrase: Phrase) -> bool:
 
 
 def _is_complete(phrase: Phrase) -> bool:
-    is_interval = any(piece.sort is Sort.EVERY and piece["spans"] for piece in phrase.pieces)
-    return (
-        phrase.has(Sort.DELAY, Sort.STAMP)
-        or is_interval
-        or (phrase.has(Sort.CLOCK) and phrase.has(*_DAY_SORTS))
-    )
+    """Whether it lacks neither a day nor a time of day."""
+    if phrase.has(Sort.CLOCK):
+        return _names_a_day(phrase)
+    if delay := phrase.get(Sort.DELAY):
+        return not counts_days(delay)
+    return phrase.has(Sort.STAMP) or any(piece["spans"] for piece in phrase.all(Sort.EVERY))
 
 
 def _unclear(why: str) -> Refused:
