@@ -4,11 +4,13 @@ import gc
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
+from zoneinfo import ZoneInfo
 
 from nimbus.cli.local_model import settings_of
 from nimbus.core.errors import Conflict, Refused, Unavailable
@@ -27,7 +29,27 @@ class Client:
 
     def __init__(self, url: str, token: str, *, is_own: bool) -> None:
         self.is_own = is_own  # no server runs, so nothing happens after this command
-        self._address, self._headers = urlsplit(url).netloc, {"authorization": f"Bearer {token}"}
+        self._aim(url, token)
+
+    def _aim(self, url: str, token: str) -> None:
+        self._address = urlsplit(url).netloc
+        self._headers = {"authorization": f"Bearer {token}"}
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        """The person's, in which every time is shown."""
+        return ZoneInfo(self.get("/api/session")["timezone"])
+
+    def find_again(self, home: Home) -> bool:
+        """Whether the home's server answers. After a restart it may have another port."""
+        if not (address := home.server()):
+            return False
+        self._aim(*address)
+        try:
+            self.get("/api/health")
+        except Gone:
+            return False
+        return True
 
     def read(self, method: str, path: str, body: Json | bytes | None = None, **params: Any) -> bytes:
         with self._open(method, path, body, params) as answer:
@@ -42,8 +64,11 @@ class Client:
     def post(self, path: str, body: Json | bytes | None = None, **params: Any) -> Any:
         return self.send("POST", path, body, **params)
 
-    def events(self, method: str, path: str, body: Json | None = None) -> Iterator[Json]:
+    def events(
+        self, method: str, path: str, body: Json | None = None, opened: Callable[[], None] = lambda: None
+    ) -> Iterator[Json]:
         with self._open(method, path, body, {}) as lines:
+            opened()
             yield from (
                 json.loads(line[5:]) for line in lines if line.startswith(b"data:") and line.endswith(b"\n")
             )
@@ -73,6 +98,11 @@ def segment(text: str) -> str:
     return quote(text, safe="")
 
 
+def remove_typed_lines(home: Home) -> None:
+    """An older home has a copy of all that was typed in `nimbus chat`, which would outlive a deleted chat."""
+    (home.path / "chat-history").unlink(missing_ok=True)
+
+
 @contextmanager
 def connect(*, local: bool = False, attended: bool = False) -> Iterator[Client]:
     home, deadline = Home(os.environ), time.monotonic() + WAIT_SECONDS
@@ -82,6 +112,7 @@ def connect(*, local: bool = False, attended: bool = False) -> Iterator[Client]:
                 raise Unavailable(f"Another Nimbus holds {home.path} and does not answer.")
             time.sleep(0.05)
         gc.enable()
+        remove_typed_lines(home)
         yield client
 
 

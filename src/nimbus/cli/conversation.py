@@ -1,55 +1,63 @@
 """A streaming conversation in the terminal."""
 
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from threading import Thread
 
 import click
 from prompt_toolkit import PromptSession
-from prompt_toolkit.history import FileHistory
+from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.patch_stdout import patch_stdout
-from rich.console import Console
 from rich.live import Live
-from rich.markdown import Markdown
 from rich.spinner import Spinner
 
-from nimbus.cli import turns
-from nimbus.cli.client import Client, Gone
-from nimbus.cli.output import dollars, harmless
+from nimbus.cli import piping, turns
+from nimbus.cli.client import WAIT_SECONDS, Client, Gone
+from nimbus.cli.output import NO_SERVER
+from nimbus.cli.overhearing import RETRY_SECONDS, Overhearing, recent_rows, typed_lines
+from nimbus.cli.screen import Screen, styled
 from nimbus.core.errors import Refused
 from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json
+from nimbus.store.home import Home
 
 
 class Conversation:
-    def __init__(self, client: Client, chat: str, history: Path) -> None:
-        self._client, self._chat, self._history = client, chat, history
-        self._console = Console(highlight=False, markup=False)
+    def __init__(self, client: Client, chat: str, home: Home) -> None:
+        self._client = client
+        self._chat = chat
+        self._home = home
+        self._screen = Screen()
 
     def run(self) -> None:
         name = self._client.get("/api/session")["assistant"]
-        self._aside(
+        self._screen.aside(
             f"{name}, in the chat {self._chat}. /help lists commands; Ctrl-C stops a turn; Ctrl-D leaves."
         )
-        Thread(target=self._overhear, daemon=True).start()
-        for text in self._lines():
+        rows = recent_rows(self._client, self._chat)
+        overhearing = Overhearing(self._client, self._home, self._chat, self._screen, rows)
+        Thread(target=overhearing.run, daemon=True).start()
+        for text in self._lines(typed_lines(rows)):
+            sent = turns.message(self._client, self._chat, text)
             try:
-                self._turn(turns.message(self._client, self._chat, text))
+                self._turn(sent)
             except (KeyboardInterrupt, click.Abort):
-                turns.stop(self._client, self._chat)
-                self._aside("Stopped.")
+                stopped = turns.stop(self._client, sent)
+                self._screen.aside("Stopped." if stopped else "That turn had ended already.")
             except Gone:
                 raise
             except Refused as why:
-                self._console.print(harmless(str(why)), style="red")
+                self._screen.say(str(why), "red")
+        if turns.leaves_something_due(self._client):
+            self._screen.aside(NO_SERVER)
 
-    def _lines(self) -> Iterator[str]:
+    def _lines(self, earlier: list[str]) -> Iterator[str]:
         if not sys.stdin.isatty():
-            yield from filter(None, map(str.strip, sys.stdin))
+            yield from filter(None, (piping.text_of(line).strip() for line in sys.stdin.buffer))
             return
-        session: PromptSession[str] = PromptSession("> ", history=FileHistory(self._history))
+        # The chat is the only record of what was typed, so deleting it leaves none.
+        session: PromptSession[str] = PromptSession("> ", history=InMemoryHistory(earlier))
         while True:
             try:
                 with patch_stdout(raw=True):
@@ -65,19 +73,38 @@ class Conversation:
 
     def _turn(self, sent: Json) -> None:
         while True:
-            self._show(outcome := self._stream(sent))
+            try:
+                outcome = self._stream(sent)
+            except Gone:
+                self._wait_for_the_server()
+                continue  # sending it again is the same turn
+            self._screen.outcome(outcome)
+            if outcome["status"] == "deferred":
+                time.sleep(RETRY_SECONDS)
+                continue
             asked = turns.pending(self._client, outcome["turn"]) if sys.stdin.isatty() else []
             for approval in asked:
                 turns.put_to_the_person(self._client, approval)
-            if not (outcome["status"] == "deferred" or (outcome["status"] == "waiting" and asked)):
+            if not (outcome["status"] == "waiting" and asked):
                 return
 
+    def _wait_for_the_server(self) -> None:
+        self._screen.aside("Nimbus does not answer. Waiting for it to start again.")
+        for _ in range(WAIT_SECONDS // RETRY_SECONDS):
+            time.sleep(RETRY_SECONDS)
+            if self._client.find_again(self._home):
+                return
+        raise Gone(
+            "Nimbus is not running. Start `nimbus chat` again, and see whether your last message was answered."
+        )
+
     def _stream(self, sent: Json) -> Json:
-        waiting, reply = Spinner("dots"), ""
+        waiting = Spinner("dots")
+        reply = ""
         with Live(
-            console=self._console,
+            console=self._screen.console,
             transient=True,
-            get_renderable=lambda: Markdown(harmless(reply)) if reply else waiting,
+            get_renderable=lambda: styled(reply) if reply else waiting,
         ):
             for event in self._client.events("POST", "/api/chat", sent | {"stream": True}):
                 match event["type"]:
@@ -86,37 +113,7 @@ class Conversation:
                     case "reset":
                         reply = ""
                     case "tool_call":
-                        self._aside(f"· {event['tool']} {shorten(one_line(event['arguments']), 100)}")
+                        self._screen.aside(f"· {event['tool']} {shorten(one_line(event['arguments']), 100)}")
                     case "done":
                         return event
-        raise Gone("Nimbus stopped. Your message is stored and will be answered.")
-
-    def _show(self, outcome: Json) -> None:
-        for notice in outcome["notices"]:
-            self._console.print(harmless(notice), style="yellow")
-        text = harmless(f"{outcome['reply']}\n\n{outcome['ask']}")
-        self._console.print(Markdown(text), style="red" if outcome["status"] == "failed" else "")
-        if (by := outcome["served_by"]) and outcome["status"] != "waiting":
-            spend = outcome["usage"]
-            tokens = spend["input_tokens"] + spend["output_tokens"]
-            served = f"{'served by ' * by['fallback']}{by['provider']} {by['model']}"
-            self._aside(f"{served} · {tokens:,} tokens · {dollars(spend['dollars'])}\n")
-
-    def _overhear(self) -> None:
-        """Shows what nobody typed for: reminders, routines and sub-agents' results."""
-        unasked: set[str] = set()
-        with suppress(Refused):
-            for event in self._client.events("GET", "/api/events"):
-                if event["chat"] != self._chat:
-                    continue
-                if event["type"] == "started" and event["origin"] != "message":
-                    unasked.add(event["turn"])
-                elif (
-                    event["type"] == "done" and event["turn"] in unasked and (event["reply"] or event["ask"])
-                ):
-                    self._show(event)
-                elif event["type"] == "message":
-                    self._console.print(Markdown(harmless(event["text"])))
-
-    def _aside(self, text: str) -> None:
-        self._console.print(harmless(text), style="dim")
+        raise Gone("The connection to Nimbus was lost.")

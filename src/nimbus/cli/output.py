@@ -4,12 +4,16 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any
 
 import click
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+NO_SERVER = (
+    "No server is running. Reminders and routines fire only while `nimbus serve` or `nimbus chat` does."
+)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 local_option = click.option(
@@ -43,9 +47,6 @@ def table(head: Sequence[str], rows: Iterable[Sequence[Any]], empty: str) -> Non
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def when(moment: float | None) -> str:
-    return f"{datetime.fromtimestamp(moment).astimezone():%Y-%m-%d %H:%M}" if moment else "-"
-
-
-def dollars(amount: float | None) -> str:
-    return "no price" if amount is None else f"${amount:.4f}"
+def when(moment: float | None, zone: tzinfo | None = None) -> str:
+    """`zone` is the assistant's, from `Client.zone`."""
+    return f"{datetime.fromtimestamp(moment, zone).astimezone(zone):%Y-%m-%d %H:%M}" if moment else "-"

@@ -1,20 +1,18 @@
 """What `ask` and `chat` share: sending a message, and settling its approvals at the terminal."""
 
-import json
 import secrets
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
-from nimbus.cli.client import Client, segment
+from nimbus.cli.client import Client
 from nimbus.cli.output import note
 from nimbus.core.transcript import Json
 
 
-def message(client: Client, chat: str, text: str, files: Sequence[Path] = ()) -> Json:
-    """With an id of its own, so that sending it again is the same turn."""
-    attached = [client.post("/api/uploads", path.read_bytes(), name=path.name) for path in files]
+def message(client: Client, chat: str, text: str, files: Sequence[tuple[str, bytes]] = ()) -> Json:
+    """With an id of its own, so that sending it again is the same turn. A file is a name and its bytes."""
+    attached = [client.post("/api/uploads", data, name=name) for name, data in files]
     return {
         "text": text,
         "chat": chat,
@@ -24,8 +22,15 @@ def message(client: Client, chat: str, text: str, files: Sequence[Path] = ()) ->
     }
 
 
-def stop(client: Client, chat: str) -> None:
-    client.post(f"/api/chats/{segment(chat)}/stop")
+def stop(client: Client, sent: Json) -> bool:
+    """Stops that message's turn and no other. False if it had ended."""
+    turn = client.post("/api/chat", sent | {"wait": False})["turn"]
+    return bool(client.post(f"/api/turns/{turn}/stop")["stopped"])
+
+
+def leaves_something_due(client: Client) -> bool:
+    """Whether something is scheduled that no process will be there to fire."""
+    return client.is_own and any(routine["due"] for routine in client.get("/api/loops")["loops"])
 
 
 def pending(client: Client, turn: str) -> list[Json]:
@@ -33,16 +38,21 @@ def pending(client: Client, turn: str) -> list[Json]:
 
 
 def put_to_the_person(client: Client, approval: Json) -> None:
-    note(
-        f"\n{approval['tool']} {json.dumps(approval['arguments'], ensure_ascii=False, indent=2)}\n{approval['why']}"
-    )
-    choices = ["y", "a", "n"] if approval["kind"] == "call" else ["y", "n"]
-    question = "Allow it? y: once, a: always, n: no" if "a" in choices else "Allow it? y or n"
-    choice = click.prompt(question, type=click.Choice(choices), show_choices=False, err=True)
-    reason = (
-        click.prompt("Why not (optional)", default="", show_default=False, err=True) if choice == "n" else ""
-    )
-    client.post(
-        f"/api/approvals/{approval['id']}",
-        {"approve": choice != "n", "always": choice == "a", "reason": reason},
-    )
+    note(f"\n{approval['text']}")
+    if approval["always"]:
+        choice = _choice("Allow it? yes, always or no", ("yes", "always", "no"))
+    else:
+        choice = _choice("Allow it? yes or no", ("yes", "no"))
+    verdict: Json = {"approve": choice != "no", "always": choice == "always"}
+    if choice == "no":
+        verdict["reason"] = click.prompt("Why not (optional)", default="", show_default=False, err=True)
+    client.post(f"/api/approvals/{approval['id']}", verdict)
+
+
+def _choice(question: str, words: Sequence[str]) -> str:
+    """Each word may be typed whole, or as its first letter."""
+    while True:
+        typed = click.prompt(question, err=True).strip(" .!").lower()
+        for word in words:
+            if typed in (word, word[0]):
+                return word

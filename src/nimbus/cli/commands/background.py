@@ -1,40 +1,20 @@
 """Routines and sub-agents."""
 
-import re
 import sys
+from datetime import tzinfo
 
 import click
 
 from nimbus.cli.client import connect
-from nimbus.cli.output import dollars, json_option, note, print_json, say, table, when
+from nimbus.cli.output import NO_SERVER, json_option, note, print_json, say, table, when
+from nimbus.core.charges import cost_in_words
 from nimbus.core.outcome import shown_text
 from nimbus.core.text import shorten
 from nimbus.core.transcript import Json
 
-SCHEDULES = (
-    "'every 2h', 'daily 09:00', 'mon,fri 18:30', 'cron 0 9 1 * *', 'once 2027-03-01T09:00' or 'webhook'"
-)
-SPAN = r"(\d+) ?([mhdw]|(?:min|minute|hr|hour|day|week)s?)"
-SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+SCHEDULES = "Like 'weekdays 08:00', 'every 2 hours', 'tomorrow at 9am', 'cron 0 9 1 * *' or 'webhook'."
+PAGE = 1000
 id_argument = click.argument("id", type=int)
-
-
-def schedule_of(context: click.Context, parameter: click.Parameter, text: str | None) -> Json | None:
-    if text is None:
-        return None
-    first, _, rest = re.sub(r"\s*,\s*", ",", text.strip()).partition(" ")
-    match first.lower(), rest.strip().removeprefix("at "):
-        case "every", span if found := re.fullmatch(SPAN, span):
-            return {"kind": "interval", "every_seconds": int(found[1]) * SECONDS[found[2][0]]}
-        case "daily" | "once" as kind, at:
-            return {"kind": kind, "at": at}
-        case "cron", expr:
-            return {"kind": "cron", "expr": expr}
-        case "webhook", "":
-            return {"kind": "webhook"}
-        case days, at if at and days != "every":
-            return {"kind": "weekly", "days": days.split(","), "at": at}
-    raise click.BadParameter(f"write it like {SCHEDULES}.")
 
 
 @click.group()
@@ -47,17 +27,23 @@ def routines() -> None:
 def list_routines(as_json: bool) -> None:
     """List them."""
     with connect() as client:
-        found = client.get("/api/loops", limit=1000)
+        zone = client.zone
+        found = page = client.get("/api/loops", limit=PAGE)["loops"]
+        while len(page) == PAGE:
+            page = client.get("/api/loops", limit=PAGE, before=page[-1]["id"])["loops"]
+            found = found + page
     if as_json:
-        return print_json(found)
-    rows = ((r["id"], r["name"], r["when"], r["state"], when(r["due"]), r["chat"]) for r in found["loops"])
+        return print_json({"loops": found})
+    rows = ((r["id"], r["name"], r["when"], r["state"], when(r["due"], zone), r["chat"]) for r in found)
     table(("id", "name", "schedule", "state", "next", "chat"), rows, "There are none.")
+    if found:
+        note(f"Times are in {zone}.")
 
 
 @routines.command()
 @click.argument("name")
 @click.argument("prompt")
-@click.option("--when", "schedule", required=True, callback=schedule_of, help=SCHEDULES)
+@click.option("--when", required=True, help=SCHEDULES)
 @click.option("--chat", default="main", show_default=True, help="Where it reports.")
 @click.option("--model", default="", help="provider, or provider/model.")
 def create(**fields: object) -> None:
@@ -69,7 +55,7 @@ def create(**fields: object) -> None:
 @id_argument
 @click.option("--name")
 @click.option("--prompt")
-@click.option("--when", "schedule", callback=schedule_of, help=SCHEDULES)
+@click.option("--when", help=SCHEDULES)
 @click.option("--chat")
 @click.option("--model")
 def edit(id: int, **fields: object) -> None:
@@ -107,19 +93,23 @@ def runs(id: int) -> None:
     """List its recent runs. `nimbus trace TURN` opens one."""
     with connect() as client:
         found = client.get(f"/api/loops/{id}/runs")["runs"]
-    rows = (
-        (
-            r["turn"],
-            when(r["at"]) + " (late)" * r["late"],
-            *(
-                (o["status"], dollars(o["usage"]["dollars"]), shorten(o["reply"], 70))
-                if (o := r["outcome"])
-                else ("running", "", "")
-            ),
-        )
-        for r in found
-    )
+        rows = [_run_row(run, client.zone) for run in found]
     table(("turn", "at", "status", "cost", "reply"), rows, "It has not run yet.")
+
+
+def _run_row(run: Json, zone: tzinfo) -> tuple[str, ...]:
+    at = when(run["at"], zone)
+    if run["late"]:
+        at += " (late)"
+    if outcome := run["outcome"]:
+        return (
+            run["turn"],
+            at,
+            outcome["status"],
+            cost_in_words(outcome["usage"]),
+            shorten(outcome["reply"], 70),
+        )
+    return run["turn"], at, "deleted with its chat" if run["deleted"] else "running", "", ""
 
 
 @routines.command()
@@ -161,7 +151,7 @@ def list_jobs(as_json: bool) -> None:
             j["state"],
             j["host"],
             j["usage"]["tokens"],
-            dollars(j["usage"]["dollars"]),
+            cost_in_words(j["usage"]),
             shorten(j["task"], 60),
         )
         for j in found["jobs"]
@@ -183,8 +173,13 @@ def cancel_job(id: str) -> None:
 def _send(method: str, path: str, body: Json) -> None:
     with connect() as client:
         routine = client.send(method, path, body)
-    say(f"Routine {routine['id']} ({routine['when']}) is {routine['state']}. Next: {when(routine['due'])}")
-    for remark in filter(
-        None, (routine["warning"], "Routines fire while `nimbus serve` runs." * client.is_own)
-    ):
-        note(remark)
+        told = f"Routine {routine['id']} ({routine['when']}) is {routine['state']}."
+        if routine["due"]:
+            told += f" Next: {when(routine['due'], client.zone)} ({client.zone})"
+    say(told)
+    if routine["schedule"]["kind"] == "webhook" and not routine["webhook"]:
+        note(f"`nimbus routines webhook {routine['id']}` makes its webhook.")
+    if routine["warning"]:
+        note(routine["warning"])
+    if client.is_own:
+        note(NO_SERVER)

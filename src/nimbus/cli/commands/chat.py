@@ -15,4 +15,4 @@ def chat(name: str, local: bool) -> None:
     from nimbus.cli.conversation import Conversation
 
     with connect(local=local, attended=True) as client:
-        Conversation(client, name, Home(os.environ).path / "chat-history").run()
+        Conversation(client, name, Home(os.environ)).run()

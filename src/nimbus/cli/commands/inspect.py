@@ -5,7 +5,8 @@ import sys
 import click
 
 from nimbus.cli.client import connect
-from nimbus.cli.output import dollars, json_option, print_json, say, table
+from nimbus.cli.output import json_option, print_json, say, table
+from nimbus.core.charges import cost_in_words
 from nimbus.core.outcome import shown_text
 
 
@@ -34,7 +35,7 @@ def replay(turn: str, model: str, as_json: bool) -> None:
         print_json(both)
     for title, outcome in both.items() if not as_json else ():
         by = outcome["served_by"] or {"provider": "no", "model": "model"}
-        cost = dollars(outcome["usage"]["dollars"])
+        cost = cost_in_words(outcome["usage"])
         say(f"== {title}: {by['provider']} {by['model']}, {outcome['tool_calls']} tool calls, {cost}")
         say(f"{shown_text(outcome)}\n")
     sys.exit(both["replay"]["status"] != "ok")
@@ -65,7 +66,10 @@ def models(everything: bool, refresh: bool, as_json: bool) -> None:
 
 @click.command()
 @click.option(
-    "--by", type=click.Choice(["day", "model", "chat", "routine", "person"]), default="day", show_default=True
+    "--by",
+    type=click.Choice(["day", "model", "chat", "routine", "person", "purpose"]),
+    default="day",
+    show_default=True,
 )
 @click.option("--days", default=30, show_default=True)
 @json_option
@@ -82,7 +86,7 @@ def usage(by: str, days: int, as_json: bool) -> None:
             row["input_tokens"],
             row["cached_tokens"],
             row["output_tokens"],
-            dollars(row["dollars"]),
+            cost_in_words(row),
         )
         for row in found["usage"]
     )

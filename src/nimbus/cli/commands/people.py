@@ -5,7 +5,8 @@ import time
 import click
 
 from nimbus.cli.client import Client, connect
-from nimbus.cli.output import dollars, json_option, note, print_json, say, table
+from nimbus.cli.output import json_option, note, print_json, say, table
+from nimbus.core.charges import cost_in_words
 from nimbus.core.people import OWNER, Role
 
 ROLES = click.Choice([role.value for role in Role])
@@ -31,7 +32,7 @@ def list_(as_json: bool) -> None:
             p["name"],
             "group" if p["is_group"] else p["role"],
             p["month"]["tokens"],
-            dollars(p["month"]["dollars"]),
+            cost_in_words(p["month"]),
             " ".join(p["identities"]),
         )
         for p in found["people"]

@@ -21,6 +21,7 @@ def serve(
     """Run the assistant: the web app, the API, Telegram and routines."""
     from nimbus.app.service import Service
     from nimbus.app.workers import Presence
+    from nimbus.cli.client import remove_typed_lines
     from nimbus.cli.local_model import settings_of
 
     def ready(link: str) -> None:
@@ -36,6 +37,7 @@ def serve(
 
     home = Home(os.environ)
     with home.locked(LOCK_SECONDS):
+        remove_typed_lines(home)
         config = settings_of(home, local=local)
         service, usual = Service(home, config, Presence.SERVICE), config.settings.server
         service.run(host or usual.host, usual.port if port is None else port, ready)

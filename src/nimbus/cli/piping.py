@@ -1,0 +1,98 @@
+"""What is piped into a command.
+
+Silence on standard input is either a slow program, or a stream that a script left open and never meant as input.
+The first is waited for. The second must not hang the command.
+"""
+
+import os
+import select
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from nimbus.cli.output import note
+from nimbus.core.decoding import decode
+from nimbus.core.errors import Refused, TooLarge
+
+QUIET_SECONDS = 2  # before saying that it waits
+IDLE_SECONDS = 15  # before going on, when no program has the stream as its output
+MOST_BYTES = 100 << 20
+PROCESSES = Path("/proc")
+_SIGNATURES = {b"%PDF-": "pdf", b"\x89PNG": "png", b"\xff\xd8\xff": "jpg", b"GIF87a": "gif", b"GIF89a": "gif"}
+
+
+@dataclass(frozen=True, slots=True)
+class Piped:
+    text: str = ""
+    files: tuple[tuple[str, bytes], ...] = ()
+    given_up: bool = False  # the stream was open and silent
+
+
+def read(*, asked_for: bool, needed: bool) -> Piped:
+    """`asked_for`: the person wrote `-`. `needed`: there is nothing else to send."""
+    if sys.stdin is None or (sys.stdin.isatty() and not asked_for):
+        return Piped()
+    if not (asked_for or needed or _is_coming()):
+        note(
+            "No input came, so none is sent. To wait for it however long it takes, add - after the question."
+        )
+        return Piped(given_up=True)
+    data = sys.stdin.buffer.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise TooLarge(f"The piped input is over {MOST_BYTES >> 20} MiB.")
+    if suffix := _suffix(data):
+        return Piped(files=((f"piped.{suffix}", data),))
+    return Piped(text_of(data).rstrip().lstrip("\r\n"))
+
+
+def text_of(data: bytes) -> str:
+    if not data:
+        return ""
+    decoded = decode(data, "The piped input")
+    for notice in decoded.notices:
+        note(notice)
+    return decoded.text
+
+
+def refuse_late_input() -> None:
+    if _is_ready(0) and sys.stdin.buffer.read(1):
+        raise Refused(
+            "Input came after the question was sent, so the answer is without it. Add - to wait for it."
+        )
+
+
+def _is_coming() -> bool:
+    if sys.platform == "win32" or _is_ready(QUIET_SECONDS):
+        return True
+    note("Waiting for piped input. If there is none, add </dev/null to the command.")
+    return _is_ready(IDLE_SECONDS - QUIET_SECONDS) or _has_a_writer() or _is_ready(0)
+
+
+def _is_ready(seconds: float) -> bool:
+    return bool(select.select([sys.stdin], [], [], seconds)[0])
+
+
+def _has_a_writer() -> bool:
+    """Whether the stream is some program's standard output, as it is in a shell's pipeline."""
+    if not (PROCESSES / "self").exists():  # there is no telling, so any pipe is waited for
+        return Path("/dev/stdin").is_fifo()
+    ours = (PROCESSES / "self/fd/0").readlink()
+    return any(_writes_to(process, ours) for process in PROCESSES.glob("[0-9]*"))
+
+
+def _writes_to(process: Path, stream: Path) -> bool:
+    pid = int(process.name)
+    try:
+        try:
+            return pid != os.getpid() and (process / "fd/1").readlink() == stream
+        except PermissionError:  # another user's, as with sudo: a pipeline's programs share a process group
+            return pid != os.getppid() and os.getpgid(pid) == os.getpgrp()
+    except OSError:
+        return False  # it has ended
+
+
+def _suffix(data: bytes) -> str:
+    """Of a picture or a PDF."""
+    if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+        return "webp"
+    return next((suffix for start, suffix in _SIGNATURES.items() if data.startswith(start)), "")
