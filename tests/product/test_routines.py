@@ -3,13 +3,9 @@
 import sqlite3
 from contextlib import closing
 
-import click
 import httpx2
-import pytest
-from kit import Call, Fail, Finish, Raw, block, wait_for
-from kit.scripts import run_tool
-
-from nimbus.cli.commands.background import schedule_of
+from kit import Call, Fail, Finish, Raw, Slow, block, wait_for
+from kit.scripts import brief, run_tool, spawn
 
 LOOP = "[SCHEDULED LOOP]"
 HOURLY = {"kind": "interval", "every_seconds": 3600}
@@ -52,7 +48,7 @@ def test_missed_runs_fire_once_marked_late_on_the_named_model_and_chat(rig):
 def test_a_routine_from_the_model_runs_only_once_approved(rig):
     nimbus = rig.start("openai")
     every_ten = {"name": "poll", "prompt": "poll", "schedule": {"kind": "cron", "expr": "*/10 * * * *"}}
-    assert "more than 24" in run_tool(nimbus, rig["openai"], "loop.create", every_ten)
+    assert "may use up" in run_tool(nimbus, rig["openai"], "loop.create", every_ten)
     assert (loops(nimbus)[0]["state"], run(nimbus).status_code) == ("waiting", 409)
     nimbus.http.post("/api/approvals/1", json={"approve": True})
     assert loops(nimbus)[0]["state"] == "active"
@@ -177,14 +173,101 @@ def test_with_no_zone_set_the_machines_rules_hold_past_a_clock_change(rig):
     assert (winter["due"] % 86_400, summer["due"] % 86_400) == (8 * 3600, 7 * 3600)
 
 
-@pytest.mark.parametrize(
-    ("span", "seconds"), [("90m", 5400), ("2 hours", 7200), ("1 day", 86_400), ("2w", 1_209_600)]
-)
-def test_an_interval_is_read_as_people_type_it(span, seconds):
-    assert schedule_of(None, None, f"every {span}") == {"kind": "interval", "every_seconds": seconds}
+def test_commands_show_the_assistants_zone_and_not_the_machines(rig):
+    nimbus = rig.configure("openai", assistant={"timezone": "Asia/Tokyo"})
+    nimbus.env["TZ"] = "UTC"
+    made = nimbus.cli("routines", "create", "news", "Sum up", "--when", "on the 1st of each month at 7:15")
+    assert made.stdout.endswith("-01 07:15 (Asia/Tokyo)\n")
+    assert "-01 07:15" in nimbus.cli("routines", "list").stdout
 
 
-@pytest.mark.parametrize("span", ["6 months", "6mo", "500ms", "2 mondays"])
-def test_a_unit_that_only_begins_like_minutes_is_refused(span):
-    with pytest.raises(click.BadParameter):
-        schedule_of(None, None, f"every {span}")
+def test_a_reminder_can_repeat(rig):
+    nimbus = rig.start(assistant={"timezone": "UTC"})
+    assert "daily at 08:00" in nimbus.say("/remind take the pills every morning at 8")["reply"]
+    sleep_through(nimbus, 24)
+    wait_for(lambda: nimbus.replies("take the pills"), "the reminder")
+    assert loops(nimbus)[0]["due"] % 86_400 == 8 * 3600
+
+
+def test_a_schedule_that_is_accepted_fits_the_limit_on_firings(rig):
+    nimbus = rig.start("openai")
+    assert create(nimbus, schedule=None, when="every 5 minutes")["state"] == "active"
+    nimbus.http.post("/api/orch", json={"routines": {"daily_firings": 24}})
+    refused = nimbus.http.patch("/api/loops/1", json={"when": "every 30 minutes"})
+    assert "more than 24 times a day" in refused.json()["error"]["message"]
+
+
+def test_a_wake_up_keeps_its_text_when_no_model_answers(rig):
+    rig["openai"].on(LOOP, Fail("auth"))
+    nimbus = rig.start("openai")
+    run_tool(nimbus, rig["openai"], "wakeup.set", {"minutes": 0.01, "note": "take the pills"})
+    wait_for(lambda: nimbus.replies("Reminder: take the pills"), "the note")
+
+
+def test_a_routine_whose_answers_would_reach_nobody_is_refused_or_paused(rig):
+    nimbus = rig.start("openai", telegram=rig.bot.settings(admins=[11], users=[22]))
+    wait_for(lambda: "telegram:22" in nimbus.cli("people", "list").stdout, "the accounts")
+    for chat in ("telegram:-500", "telegram:22", "Telegram:11"):
+        refused = nimbus.cli("routines", "create", "bag", "Pack it", "--when", "daily 07:00", "--chat", chat)
+        assert "would not reach" in refused.stderr
+    create(nimbus, chat="telegram:11")
+    assert nimbus.http.patch("/api/loops/1", json={"chat": "telegram:22"}).status_code == 422
+    with closing(sqlite3.connect(nimbus.home / "nimbus.db")) as db, db:
+        db.execute("UPDATE routines SET chat = 'telegram:-500'")
+    sleep_through(nimbus, 1)
+    wait_for(lambda: nimbus.replies("news is paused"), "the notice")
+    assert not rig["openai"].turns(LOOP)
+
+
+def test_in_a_group_only_its_maker_or_an_admin_cancels_a_reminder(rig):
+    rig.start("openai", telegram=rig.bot.settings(admins=[11], users=[22], guests=[33]))
+    rig.bot.say(22, "/remind@test_bot 2h bins", group=-500)
+    wait_for(lambda: rig.bot.to(-500), "the answer")
+    for marker, speaker, result in (("Q1", 33, "Someone else set that"), ("Q2", 11, "Cancelled")):
+        rig["openai"].on(marker, Call(("loop.cancel", {"id": 1})), Finish())
+        rig.bot.say(speaker, f"@test_bot {marker}", group=-500)
+        (request,) = wait_for(lambda marker=marker: rig["openai"].turns(marker)[1:], "the result")
+        assert result in request.results[0]
+
+
+def test_a_parked_run_blocks_no_later_one_and_goes_with_its_routine(rig):
+    rig["openai"].on(LOOP, Call(("ledger.append", {"entry": "rent"})), Finish())
+    nimbus = rig.start("openai", ledger="writes")
+    create(nimbus)
+    parked = [run(nimbus).json() for _ in range(2)]
+    assert [outcome["status"] for outcome in parked] == ["waiting", "waiting"]
+    nimbus.http.delete("/api/loops/1").raise_for_status()
+    assert nimbus.get("/api/approvals").json()["approvals"] == []
+    assert nimbus.get(f"/api/turns/{parked[0]['turn']}").json()["status"] == "stopped"
+    assert rig.booked() == []
+
+
+def test_deleting_a_routine_ends_its_running_turn_and_sub_agents(rig):
+    rig["custom"].on(LOOP, Finish("on it", session_ops=[spawn("TASK")]))
+    rig["custom"].on(brief("TASK"), Slow(Finish("never"), before=30))
+    nimbus = rig.start("custom")
+    create(nimbus)
+    run(nimbus)
+    rig["custom"].on(LOOP, Slow(Finish("never"), before=30))
+    turn = nimbus.http.post("/api/loops/1/run").json()["turn"]
+    nimbus.http.delete("/api/loops/1").raise_for_status()
+    assert nimbus.get(f"/api/turns/{turn}").json()["status"] == "stopped"
+    assert [job["state"] for job in nimbus.get("/api/jobs").json()["jobs"]] == ["terminated"]
+
+
+def test_a_routine_can_cancel_itself(rig):
+    rig["openai"].on(LOOP, Call(("loop.cancel", {"id": 1})), Finish("That was the last one"))
+    nimbus = rig.start("openai")
+    create(nimbus)
+    assert run(nimbus).json()["reply"] == "That was the last one"
+    assert loops(nimbus) == []
+
+
+def test_a_deleted_chat_leaves_no_run_that_seems_to_go_on_and_no_proposal(rig):
+    nimbus = rig.start("openai")
+    create(nimbus)
+    run(nimbus)
+    run_tool(nimbus, rig["openai"], "loop.create", {"name": "", "prompt": "poll", "schedule": "hourly"})
+    nimbus.http.delete("/api/chats/main").raise_for_status()
+    assert "deleted with its chat" in nimbus.cli("routines", "runs", "1").stdout
+    assert [routine["name"] for routine in loops(nimbus)] == ["news"]

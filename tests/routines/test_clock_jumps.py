@@ -11,6 +11,7 @@ from nimbus.core.memories import Draft
 from nimbus.core.people import OWNER
 from nimbus.core.schedule import Schedule
 from nimbus.memory import writing
+from nimbus.store import routines
 from nimbus.store.routines import Kind, Routine
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
@@ -84,6 +85,44 @@ async def test_after_a_jump_ahead_all_that_was_missed_fires_once_marked_late(wor
         "Reminder (late: it was due Mon 2027-01-04 11:00): tea"
     ]
     assert caplog.text.count("The clock jumped ahead by 30 days") == 1
+
+
+def reminders(world):
+    return [reply for reply in world.replies() if reply.startswith("Reminder")]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("ahead", [3 * HOUR, YEAR])
+@simulated
+async def test_a_reminder_that_a_wrong_clock_fired_still_comes_at_its_time(world, ahead, restarts):
+    world.start()
+    await world.outcome(await world.command("/remind 2h tea"))
+    await live(world, 5 * MINUTE, off_by=ahead)
+    await write(world, lambda tx: routines.prune(tx, world.clock.now()))
+    if restarts:
+        world.restart()
+    await live(world, 110 * MINUTE)
+    assert len(reminders(world)) == 1
+    await live(world, DAY)
+    assert reminders(world)[1:] == ["Reminder: tea"]
+
+
+@simulated
+async def test_a_reminder_that_seemed_on_time_to_a_clock_that_had_jumped_is_not_used_up(world):
+    world.start()
+    await world.outcome(await world.command("/remind 2h tea"))
+    await live(world, 70 * MINUTE, off_by=HOUR)
+    await live(world, HOUR)
+    assert reminders(world) == ["Reminder: tea"] * 2
+
+
+@simulated
+async def test_a_reminder_that_came_on_time_does_not_come_again_when_the_clock_goes_back(world):
+    world.start()
+    await world.outcome(await world.command("/remind 10m tea"))
+    await live(world, HOUR)
+    await live(world, 3 * HOUR, off_by=-2 * HOUR)
+    assert reminders(world) == ["Reminder: tea"]
 
 
 @pytest.mark.parametrize("schedule", [DAILY, WEEKLY], ids=str)

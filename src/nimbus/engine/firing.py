@@ -14,11 +14,11 @@ from nimbus.engine.commands import Reply
 from nimbus.engine.hooks import Ending
 from nimbus.engine.inbox import Inbox
 from nimbus.engine.parts import Parts
-from nimbus.store import chats, notes, people, routines, usage
+from nimbus.store import chats, jobs, marks, notes, people, routines, turns, usage
 from nimbus.store.approvals import Approval, Verdict
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.routines import Kind, Routine, State
-from nimbus.tools.routines import PROMPT_CHARACTERS, RoutineTools
+from nimbus.tools.routines import PROMPT_CHARACTERS, RoutineTools, Undeliverable
 
 MAX_FAILURES = 3
 LATE_SECONDS = 60
@@ -26,7 +26,10 @@ LATE_SECONDS = 60
 
 class Firing:
     def __init__(self, parts: Parts, inbox: Inbox, book: RoutineTools) -> None:
-        self._parts, self._inbox, self.book = parts, inbox, book
+        self._parts = parts
+        self._inbox = inbox
+        self.book = book
+        book.work_enders.append(self._end_work)
 
     def occur(self, tx: Transaction, routine: Routine) -> None:
         """The claim and the turn are one transaction, so an occurrence fires once whatever crashes."""
@@ -39,8 +42,14 @@ class Firing:
         routines.save(tx, routine)
         try:
             self.fire(tx, routine, late=late)
+        except Undeliverable as why:
+            routines.save(tx, replace(routine, state=State.PAUSED, due=routine.due or due))
+            text = f"{routine.name} is paused. {why} Choose another chat for it under Routines."
+            speaking.say(self._parts, tx, routine.person, "main", text, aside=True)
         except TooMany as why:
-            if routine.capped_on != (today := self._today().isoformat()):
+            if routine.kind is Kind.WAKEUP:
+                self._say_as_it_is(tx, routine)
+            elif routine.capped_on != (today := self._today().isoformat()):
                 routines.save(tx, replace(routine, capped_on=today))
                 self._tell(tx, routine, f"{routine.name} was skipped. {why}")
         except Conflict:
@@ -62,15 +71,14 @@ class Firing:
         people.reach(tx, routine.person, routine.chat, now)
         lateness = f" (late: it was due {self.book.local(late)})" if late else ""
         if routine.kind is Kind.REMINDER:
-            return speaking.say(
-                self._parts, tx, routine.person, routine.chat, f"Reminder{lateness}: {routine.prompt}"
-            )
+            return self._say_as_it_is(tx, routine, lateness)
+        self.book.check_chat(tx, routine)
         cap = self._parts.config.settings.routines.daily_firings
         if len(routines.fired_between(tx, routine.id, *self._midnights())) >= cap:
             raise TooMany(f"It has fired {cap} times today (routines.daily_firings).")
         if why := self._overspent(tx, routine.source):
             raise TooMany(why)
-        if not payload and routines.is_running(tx, routine.id):
+        if not payload and routines.is_running(tx, routine):
             raise Conflict("Its last run has not ended yet.")
         chat, text = (
             chats.get(tx, routine.person, routine.chat),
@@ -100,14 +108,17 @@ class Firing:
         )
 
     def apply(self, tx: Transaction, ending: Ending) -> None:
-        id = ending.inbound.source.removeprefix("routine:")
-        if (
-            ending.inbound.origin is not Origin.ROUTINE
-            or not id.isdigit()
-            or not (routine := routines.find(tx, int(id)))
-        ):
+        routine = (
+            routines.find(tx, ending.inbound.routine) if ending.inbound.origin is Origin.ROUTINE else None
+        )
+        if not routine:
             return
-        failures = routine.failures + 1 if ending.outcome.status is Status.FAILED else 0
+        failed = ending.outcome.status is Status.FAILED
+        if routine.kind is Kind.WAKEUP and failed:
+            self._say_as_it_is(tx, routine)
+        elif failed:
+            ending.notices.append(f"This was a run of the routine {routine.name}.")
+        failures = routine.failures + 1 if failed else 0
         pause = failures >= MAX_FAILURES and routine.state is State.ACTIVE
         if failures != routine.failures:
             routines.save(
@@ -145,6 +156,29 @@ class Firing:
             return f"I will remind you {schedule.in_words()}, first on {first}."
 
         return add
+
+    async def _end_work(self, routine: Routine, sparing: str) -> None:
+        db = self._parts.db
+
+        def dismiss(tx: Transaction) -> None:
+            for job in jobs.unsettled(tx):
+                if job.origin.source == routine.source:
+                    self._inbox.dismiss(tx, job)
+
+        # Sub-agents and turns start one another, so this goes on until neither is left.
+        while True:
+            await db.write(dismiss)
+            unclosed = turns.unclosed_of(db.read, routine.person)
+            runs = [turn for turn in unclosed if turn.inbound.source == routine.source and turn.id != sparing]
+            if not await self._inbox.stop_turns(runs):
+                return
+
+    def _say_as_it_is(self, tx: Transaction, routine: Routine, lateness: str = "") -> str:
+        """A reminder, or the note of a wake-up that no model could act on."""
+        text = f"Reminder{lateness}: {routine.prompt}"
+        said = speaking.say(self._parts, tx, routine.person, routine.chat, text)
+        marks.pass_on(tx, routine.person, marks.routine(routine.id), said, marks.chat(routine.chat))
+        return said
 
     def _put_off(self, db: Reader, routine: Routine, now: float) -> float | None:
         """Its real next time, if it only looks missed because the clock went back and came forward again."""

@@ -6,11 +6,11 @@ from datetime import timedelta, tzinfo
 
 from nimbus.core.people import OWNER
 from nimbus.core.ports import RELEASED
-from nimbus.engine.firing import Firing
+from nimbus.engine.firing import LATE_SECONDS, Firing
 from nimbus.engine.parts import Parts
 from nimbus.store import routines, state
 from nimbus.store.db import Reader, Transaction
-from nimbus.store.routines import Routine
+from nimbus.store.routines import Routine, State
 
 LONGEST_SLEEP = 60  # the wall clock can jump, or the laptop sleep, while the monotonic one waits
 JUMP_SECONDS = 60
@@ -23,6 +23,7 @@ class Scheduler:
     def __init__(self, parts: Parts, firing: Firing) -> None:
         self._parts, self._firing = parts, firing
         self._offset: float | None = None  # of the wall clock from the monotonic one
+        self._lowest_offset = float("inf")
 
     async def run(self) -> None:
         db, clock = self._parts.db, self._parts.clock
@@ -45,6 +46,7 @@ class Scheduler:
     def _may_have_gone_back(self) -> bool:
         """At a start there is no telling."""
         before, self._offset = self._offset, self._parts.clock.now() - self._parts.clock.monotonic()
+        self._lowest_offset = min(self._lowest_offset, self._offset)
         if before is None:
             return True
         jump = round(self._offset - before)
@@ -61,13 +63,21 @@ class Scheduler:
         return bool(state.get(db, OWNER.person, "routine zone") != str(self._parts.config.zone))
 
     def _fire_due(self, tx: Transaction) -> None:
-        for routine in routines.due_by(tx, self._parts.clock.now(), BATCH):
+        now = self._parts.clock.now()
+        has_jumped = now - self._parts.clock.monotonic() - self._lowest_offset > JUMP_SECONDS
+        for routine in routines.due_by(tx, now, BATCH):
             self._firing.occur(tx, routine)
+            # A jump looks just like a laptop's sleep, so it fires. But its time is kept, in case the clock comes back.
+            is_doubtful = has_jumped or now - (routine.due or 0) > LATE_SECONDS
+            if is_doubtful and (fired := routines.find(tx, routine.id)) and fired.state is State.DONE:
+                routines.save(tx, replace(fired, due=routine.due))
 
     def _reschedule(self, tx: Transaction) -> None:
         now, zone = self._parts.clock.now(), self._parts.config.zone
         moved = self._has_moved(tx)
         state.put(tx, OWNER.person, "routine zone", str(zone))
+        for routine in routines.fired_early(tx, now):
+            routines.save(tx, replace(routine, state=State.ACTIVE))
         for routine in routines.due_by(tx, float("inf")):
             if routine.due and routine.due > now and _is_stale(routine, now, zone, moved):
                 routines.save(tx, replace(routine, due=routine.schedule.after(now, zone)))

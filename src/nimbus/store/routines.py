@@ -10,12 +10,13 @@ from nimbus.core.transcript import Json
 from nimbus.store.db import Reader, Row, Transaction
 
 FIRINGS_KEPT_SECONDS = 30 * 86_400
+DOUBTFUL_KEPT = 1000  # counted, because the clock cannot say how old they are
 
 
 class Kind(StrEnum):
     ROUTINE = "routine"
     WAKEUP = "wakeup"  # once, set by the model
-    REMINDER = "reminder"  # once, and said as it is
+    REMINDER = "reminder"  # said as it is
 
 
 class State(StrEnum):
@@ -36,7 +37,7 @@ class Routine:
     chat: str
     model: str = ""
     state: State = State.ACTIVE
-    due: float | None = None
+    due: float | None = None  # one that is done keeps it, if the clock may have been wrong when it fired
     failures: int = 0
     capped_on: str = ""
     hook_hash: str = ""
@@ -100,6 +101,11 @@ def due_by(db: Reader, moment: float, limit: int = -1) -> list[Routine]:
     return [_routine(row) for row in db.all(sql, moment, limit)]
 
 
+def fired_early(db: Reader, now: float) -> list[Routine]:
+    """Those that a clock which was ahead has used up, although their time is still to come."""
+    return [_routine(row) for row in db.all("SELECT * FROM routines WHERE state = 'done' AND due > ?", now)]
+
+
 def next_due(db: Reader) -> float | None:
     moment: float | None = db.value("SELECT min(due) FROM routines WHERE state = 'active'")
     return moment
@@ -124,15 +130,19 @@ def fired_between(db: Reader, id: int, start: float, end: float) -> list[float]:
     return [at for (at,) in db.all(sql, id, start, end)]
 
 
-def is_running(db: Reader, id: int) -> bool:
-    sql = """SELECT 1 FROM turns WHERE state != 'closed'
-             AND id = (SELECT turn FROM firings WHERE routine = ? ORDER BY id DESC LIMIT 1)"""
-    return bool(db.value(sql, id))
+def is_running(db: Reader, routine: Routine) -> bool:
+    """A run that waits for an approval is not running."""
+    sql = "SELECT 1 FROM turns INDEXED BY turns_open WHERE state = 'open' AND source = ? LIMIT 1"
+    return bool(db.value(sql, routine.source))
 
 
 def prune(tx: Transaction, now: float) -> None:
     tx.run("DELETE FROM firings WHERE at < ?", now - FIRINGS_KEPT_SECONDS)
-    tx.run("DELETE FROM routines WHERE state = 'done' AND id NOT IN (SELECT routine FROM firings)")
+    tx.run(
+        """DELETE FROM routines WHERE state = 'done' AND id NOT IN (SELECT routine FROM firings)
+           AND id NOT IN (SELECT id FROM routines WHERE state = 'done' AND due NOT NULL ORDER BY id DESC LIMIT ?)""",
+        DOUBTFUL_KEPT,
+    )
 
 
 def _columns(routine: Routine) -> Json:

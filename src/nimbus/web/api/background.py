@@ -6,12 +6,13 @@ from hmac import compare_digest
 
 from pydantic import Field
 
+from nimbus.core.decoding import decode
 from nimbus.core.errors import Conflict, Refused, TooMany
 from nimbus.core.people import Role
 from nimbus.core.schedule import Schedule
 from nimbus.core.transcript import Json
 from nimbus.engine.subagents.spawning import terminate
-from nimbus.store import jobs, people, routines, turns, usage
+from nimbus.store import jobs, marks, people, routines, turns, usage
 from nimbus.store.db import Transaction
 from nimbus.store.routines import Kind, Routine, State
 from nimbus.tools.routines import PROMPT_CHARACTERS
@@ -25,7 +26,8 @@ HOOKS_A_MINUTE = 6
 class NewRoutine(Body):
     name: Short
     prompt: str
-    schedule: Schedule
+    schedule: Schedule | None = None
+    when: Short | None = None  # the schedule in words
     chat: ChatName = "main"
     model: Short = ""
 
@@ -34,6 +36,7 @@ class RoutineChanges(Body):
     name: str | None = Field(None, min_length=1, max_length=60)
     prompt: str | None = Field(None, pattern=r"\S", max_length=PROMPT_CHARACTERS)
     schedule: Schedule | None = None
+    when: Short | None = None
     chat: ChatName | None = None
     model: Short | None = None
     paused: bool | None = None
@@ -51,8 +54,10 @@ async def listed(call: Call, limit: Limit = 100, before: Id = NEWEST) -> Json:
 async def create(call: Call, body: NewRoutine) -> Json:
     """Make a routine. One made here needs no approval."""
     _check_model(call, body.model)
+    if not (schedule := await _schedule(call, body)):
+        raise Refused("Give its schedule, or when it runs in words.")
     wanted = Routine(
-        call.person, call.person, Kind.ROUTINE, body.name, body.prompt, body.schedule, body.chat, body.model
+        call.person, call.person, Kind.ROUTINE, body.name, body.prompt, schedule, body.chat, body.model
     )
     return _with_warning(call, await call.db.write(lambda tx: call.assistant.firing.book.add(tx, wanted)))
 
@@ -61,7 +66,12 @@ async def create(call: Call, body: NewRoutine) -> Json:
 async def edit(call: Call, id: Id, body: RoutineChanges) -> Json:
     """Change, pause or resume it."""
     _check_model(call, body.model)
-    changes: Json = {name: value for name, value in body if value is not None and name != "paused"}
+    book = call.assistant.firing.book
+    changes: Json = body.model_dump(include={"chat", "model"}, exclude_none=True)
+    for name, text in body.model_dump(include={"name", "prompt"}, exclude_none=True).items():
+        changes[name] = call.parts.config.secrets.hide(text)
+    if schedule := await _schedule(call, body):
+        changes["schedule"] = schedule
 
     def commit(tx: Transaction) -> Routine:
         old = routines.get(tx, call.person, id)
@@ -71,8 +81,13 @@ async def edit(call: Call, id: Id, body: RoutineChanges) -> Json:
         if body.paused is not None:
             new = replace(new, state=State.PAUSED if body.paused else State.ACTIVE, failures=0)
         resumed = old.state is State.PAUSED and new.state is State.ACTIVE and new.schedule.kind != "once"
+        if new.state is State.ACTIVE or new.chat != old.chat:
+            book.check_chat(tx, new)
         if resumed or new.schedule.model_dump() != old.schedule.model_dump():
-            new = replace(new, due=call.assistant.firing.book.next_time(new))
+            book.check_schedule(new.schedule)
+            new = replace(new, due=book.next_time(new))
+        if new.prompt != old.prompt:
+            marks.clear(tx, call.person, marks.routine(id))
         routines.save(tx, new)
         return new
 
@@ -81,8 +96,8 @@ async def edit(call: Call, id: Id, body: RoutineChanges) -> Json:
 
 @route("DELETE", "/api/loops/{id}")
 async def cancel(call: Call, id: Id) -> None:
-    """Cancel it."""
-    await call.db.write(lambda tx: call.assistant.firing.book.remove(tx, call.person, id))
+    """Delete it, and end what it has set going."""
+    await call.assistant.firing.book.remove(call.actor, id)
 
 
 @route("POST", "/api/loops/{id}/run", Role.USER)
@@ -98,14 +113,14 @@ async def run_now(call: Call, id: Id, wait: bool = False) -> Json:
 
 @route("GET", "/api/loops/{id}/runs")
 async def runs(call: Call, id: Id, limit: Limit = 50) -> Json:
-    """Its recent firings, each with its turn's outcome and cost."""
+    """Its recent firings, each with its turn's outcome and cost. `deleted` says that its chat was deleted."""
     fired = routines.firings(call.db.read, routines.get(call.db.read, call.person, id).id, limit)
-    ended = {
-        t.id: t.outcome.public()
-        for t in turns.several(call.db.read, call.person, (f["turn"] for f in fired))
-        if t.outcome
-    }
-    return {"runs": [firing | {"outcome": ended.get(firing["turn"])} for firing in fired]}
+    stored = turns.several(call.db.read, call.person, (firing["turn"] for firing in fired))
+    outcomes = {turn.id: turn.outcome and turn.outcome.public() for turn in stored}
+    for firing in fired:
+        firing["outcome"] = outcomes.get(firing["turn"])
+        firing["deleted"] = firing["turn"] not in outcomes
+    return {"runs": fired}
 
 
 @route("POST", "/api/loops/{id}/webhook", Role.USER)
@@ -127,7 +142,7 @@ async def webhook(call: Call, id: Id) -> Json:
     given = people.token_hash(call.request.headers.get("authorization", "").partition(" ")[2].strip())
     if not ((known := routines.find(call.db.read, id)) and compare_digest(known.hook_hash, given)):
         raise Unauthorized("Send the routine's secret as Authorization: Bearer SECRET.")
-    payload = (await call.read(HOOK_BYTES)).decode(errors="replace").strip() or "(nothing)"
+    payload = decode(await call.read(HOOK_BYTES), "The body").text.strip() or "(nothing)"
     key = (key := call.request.headers.get("idempotency-key", "")[:200]) and f"hook {id} {key}"
 
     def commit(tx: Transaction) -> str:
@@ -163,10 +178,18 @@ async def _set_hook(call: Call, id: int, hash: str) -> None:
     )
 
 
+async def _schedule(call: Call, body: NewRoutine | RoutineChanges) -> Schedule | None:
+    if body.when is None:
+        return body.schedule
+    if body.schedule:
+        raise Refused("Give either schedule or when.")
+    return await call.assistant.firing.book.read(body.when, weekly=True)
+
+
 def _check_model(call: Call, model: str | None) -> None:
     if model and model.partition("/")[0] not in {host.provider for host in call.parts.router.hosts()}:
         raise Refused("model must be a provider of the priority list, or provider/model.")
 
 
 def _with_warning(call: Call, routine: Routine) -> Json:
-    return routine.public() | {"warning": call.assistant.firing.book.warning(routine.schedule)}
+    return routine.public() | {"warning": call.assistant.firing.book.warning(routine)}

@@ -4,7 +4,7 @@ import { approvals } from "../chat/live.js";
 import { api } from "../lib/api.js";
 import { useData, usePages } from "../lib/data.js";
 import { useReloadOn } from "../lib/events.js";
-import { dateTime, dollars, dotted, fromNow, plural } from "../lib/format.js";
+import { cost, dateTime, dotted, fromNow, plural } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { go } from "../lib/router.js";
 import {
@@ -23,7 +23,7 @@ import {
   toast,
 } from "../ui/index.js";
 import { showAnatomy } from "./parts/anatomy-dialog.js";
-import { editRoutine } from "./parts/routine-form.js";
+import { editRoutine, useZone } from "./parts/routine-form.js";
 import { SettingsCard, useSettings } from "./parts/settings.js";
 
 /** @import { Routine } from "./parts/routine-form.js" */
@@ -39,17 +39,17 @@ const LIMITS = [
 
 /** @param {{ id: number }} props */
 function Runs({ id }) {
-  /** @type {import("../lib/data.js").Data<{ runs: { turn: string, at: number, late: boolean, outcome: import("../chat/types.js").Outcome | null }[] }>} */
+  /** @type {import("../lib/data.js").Data<{ runs: { turn: string, at: number, late: boolean, deleted: boolean, outcome: import("../chat/types.js").Outcome | null }[] }>} */
   const data = useData(`/api/loops/${id}/runs`);
   useReloadOn(data, "done");
   return loaded(
     data,
     ({ runs }) => html`<${List} empty=${html`<${Empty} icon="clock" title="It has not run yet" />`}>
     ${runs.map(
-      ({ turn, at, late, outcome }) => html`<${Item} title=${dateTime(at)}
-        badges=${html`<${Badge} tone=${TONES[outcome?.status ?? ""]}>${outcome?.status ?? "running"}<//>`}
-        about=${dotted(late && "late", outcome && dollars(outcome.usage.dollars), outcome?.reply.slice(0, 200))}
-        actions=${html`<${Button} small icon="scan-search" onClick=${() => showAnatomy(turn)}>Anatomy<//>`} />`,
+      ({ turn, at, late, deleted, outcome }) => html`<${Item} title=${dateTime(at)}
+        badges=${html`<${Badge} tone=${TONES[outcome?.status ?? ""]}>${outcome?.status ?? (deleted ? "deleted with its chat" : "running")}<//>`}
+        about=${dotted(late && "late", outcome && cost(outcome.usage), outcome?.reply.slice(0, 200))}
+        actions=${!deleted && html`<${Button} small icon="scan-search" onClick=${() => showAnatomy(turn)}>Anatomy<//>`} />`,
     )}
   <//>`,
   );
@@ -58,29 +58,47 @@ function Runs({ id }) {
 /** @param {{ warning?: string }} saved */
 const warn = ({ warning }) => warning && toast(warning, "bad");
 
+/** @param {number} id @param {() => unknown} reload */
+async function makeWebhook(id, reload) {
+  const { url, secret } = await api.post(`/api/loops/${id}/webhook`);
+  reload();
+  show(
+    "Its webhook",
+    html`<p>The secret is shown only now. What you post is given to the routine as data.</p>
+      <${Code} wrap title="Example" text=${`curl ${url} -H "Authorization: Bearer ${secret}" -d "Hello"`} />`,
+  );
+}
+
+/** A routine that waits for its webhook is given one. @param {Routine & { warning?: string }} saved @param {() => unknown} reload */
+function afterSaving(saved, reload) {
+  warn(saved);
+  return lacksWebhook(saved) ? makeWebhook(saved.id, reload) : reload();
+}
+
+/** @param {Routine} routine */
+const lacksWebhook = ({ schedule, webhook }) => schedule.kind === "webhook" && !webhook;
+
 /** @param {{ routine: Routine, reload: () => unknown }} props */
 function Entry({ routine, reload }) {
   const { id, name, state, kind, due, failures, webhook } = routine;
   const path = `/api/loops/${id}`;
   const change = (/** @type {object} */ fields) => api.patch(path, fields).then(warn).then(reload);
+  const save = (/** @type {object} */ fields) =>
+    api.patch(path, fields).then((saved) => afterSaving(saved, reload));
   const open = state === "active" || state === "paused";
 
-  async function makeWebhook() {
-    const { url, secret } = await api.post(`${path}/webhook`);
-    reload();
-    show(
-      "Its webhook",
-      html`<p>The secret is shown only now. What you post is given to the routine as data.</p>
-      <${Code} wrap title="Example" text=${`curl ${url} -H "Authorization: Bearer ${secret}" -d "Hello"`} />`,
-    );
-  }
-
+  /** @param {string} action @param {() => unknown} run */
+  const confirmBreaking = (action, run) =>
+    confirmRemoval(`${action} the secret?`, "Whatever uses the present secret stops working.", run, action);
+  const replaceSecret = () => confirmBreaking("Replace", () => makeWebhook(id, reload));
   const remove = () =>
-    confirmRemoval("Delete the routine?", `“${name}” will not run again.`, () =>
-      api.delete(path).then(reload),
+    confirmRemoval(
+      "Delete the routine?",
+      `“${name}” will not run again, and a run that has not ended is stopped.`,
+      () => api.delete(path).then(reload),
     );
   const items = [
-    open && { label: "Edit", icon: "pencil", run: () => editRoutine(routine, change) },
+    open && { label: "Edit", icon: "pencil", run: () => editRoutine(routine, save) },
     open && {
       label: state === "paused" ? "Resume" : "Pause",
       icon: state === "paused" ? "play" : "pause",
@@ -96,12 +114,12 @@ function Entry({ routine, reload }) {
       kind === "routine" && {
         label: webhook ? "Replace the webhook's secret" : "Add a webhook",
         icon: "link",
-        run: makeWebhook,
+        run: webhook ? replaceSecret : () => makeWebhook(id, reload),
       },
     webhook && {
       label: "Remove the webhook",
       icon: "ban",
-      run: () => api.delete(`${path}/webhook`).then(reload),
+      run: () => confirmBreaking("Remove", () => api.delete(`${path}/webhook`).then(reload)),
     },
     { label: "Delete", icon: "trash-2", danger: true, run: remove },
   ];
@@ -109,7 +127,7 @@ function Entry({ routine, reload }) {
     api.post(`${path}/run`).then(() => toast(`${name} has started. It answers in its chat.`));
   return html`<${Item} icon=${kind === "routine" ? "calendar-clock" : "clock"} title=${name}
     badges=${html`<${Badge} tone=${TONES[state]}>${state}<//>${failures > 0 && html`<${Badge} tone="bad">${plural(failures, "failure")}<//>`}`}
-    about=${html`${dotted(kind !== "routine" && kind, routine.when, due && `next ${fromNow(due)}`, routine.model)}<span class="summary">${routine.prompt}</span>`}
+    about=${html`${dotted(kind !== "routine" && kind, lacksWebhook(routine) ? "it has no webhook yet" : routine.when, due && `next ${dateTime(due)} (${fromNow(due)})`, routine.model)}<span class="summary">${routine.prompt}</span>`}
     actions=${html`${open && html`<${Button} small icon="play" onClick=${runNow}>Run now<//>`}<${Menu} label="Actions for ${name}" items=${items} />`} />`;
 }
 
@@ -117,9 +135,11 @@ export default function Routines() {
   const data = usePages("/api/loops?", "loops", (/** @type {Routine} */ routine) => routine.id);
   useReloadOn(data, "done", "approval", "message");
   const add = () =>
-    editRoutine(undefined, (fields) => api.post("/api/loops", fields).then(warn).then(data.reload));
+    editRoutine(undefined, (fields) =>
+      api.post("/api/loops", fields).then((saved) => afterSaving(saved, data.reload)),
+    );
   const empty = html`<${Empty} icon="calendar-clock" title="No routines yet">Make one here, or ask in a chat: “every weekday at 8, tell me the weather”.<//>`;
-  return html`<${Page} title="Routines" about="Work that runs by itself, and reminders."
+  return html`<${Page} title="Routines" about="Work that runs by itself, and reminders. Times are in ${useZone()}."
     actions=${html`<${Button} kind="primary" icon="plus" onClick=${add}>New routine<//>`}>
     ${approvals
       .use()

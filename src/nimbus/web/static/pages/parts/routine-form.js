@@ -1,6 +1,7 @@
 import { chats, titleOf } from "../../chat/chats.js";
 import { ModelField } from "../../chat/models.js";
 import { html, useState } from "../../lib/html.js";
+import { session } from "../../lib/session.js";
 import { Field, openForm } from "../../ui/index.js";
 
 /** @typedef {{ kind: string, at?: string, days?: string[], every_seconds?: number, expr?: string }} Schedule */
@@ -20,8 +21,24 @@ const KINDS = [
   ["webhook", "When its webhook is called"],
 ];
 
-/** @param {{ schedule: Schedule }} props */
-function ScheduleFields({ schedule }) {
+export const useZone = () => session.use().person?.timezone;
+
+/** A one-time routine's moment in the assistant's zone, as a date field takes it. @param {Routine} [routine] */
+function wallClock(routine) {
+  if (routine?.schedule.kind !== "once") return undefined;
+  const at = routine.schedule.at ?? "";
+  const hasOffset = /(Z|[-+]\d\d:\d\d)$/.test(at);
+  if (!routine.due && !hasOffset) return at.slice(0, 16);
+  const moment = new Date(routine.due ? routine.due * 1000 : at);
+  // Sweden writes dates and times in the ISO order.
+  const written = moment.toLocaleString("sv-SE", { timeZone: session.value.person?.timezone });
+  return written.slice(0, 16).replace(" ", "T");
+}
+
+/** @param {{ routine?: Routine }} props */
+function ScheduleFields({ routine }) {
+  const schedule = routine?.schedule ?? { kind: "daily" };
+  const zone = useZone();
   const [kind, setKind] = useState(schedule.kind);
   const {
     at,
@@ -46,13 +63,13 @@ function ScheduleFields({ schedule }) {
       step: "any",
       value: seconds / 60,
     },
-    once: { label: "Date and time", name: "at", type: at ? "text" : "datetime-local", value: at },
+    once: { label: "Date and time", name: "at", type: "datetime-local", value: wallClock(routine) },
     cron: { label: "Expression", name: "expr", value: expr, placeholder: "0 8 * * 1-5" },
   }[kind];
   return html`<div class="fields">
       <${Field} label="Runs" name="kind" value=${schedule.kind} options=${KINDS}
         onChange=${(/** @type {{ currentTarget: HTMLSelectElement }} */ event) => setKind(event.currentTarget.value)} />
-      ${field && html`<${Field} key=${kind} required ...${field} />`}
+      ${field && html`<${Field} key=${kind} required hint=${kind !== "interval" && `In ${zone}`} ...${field} />`}
     </div>
     ${
       kind === "weekly" &&
@@ -84,7 +101,7 @@ export function editRoutine(routine, onSave) {
     wide: true,
     body: html`<${Field} label="Name" name="name" value=${routine?.name} maxlength="60" required placeholder="Morning briefing" />
       <${Field} label="What to do" name="prompt" rows="4" value=${routine?.prompt} required />
-      <${ScheduleFields} schedule=${routine?.schedule ?? { kind: "daily" }} />
+      <${ScheduleFields} routine=${routine} />
       <div class="fields">
         <${Field} label="Answers in the chat" name="chat" value=${chat} options=${[...places]} />
         <${ModelField} usual value=${routine?.model} />
@@ -95,7 +112,8 @@ export function editRoutine(routine, onSave) {
         prompt: values.prompt,
         chat: values.chat,
         model: values.model,
-        schedule: scheduleOf(values),
+        // A time that was not touched keeps its seconds.
+        schedule: values.kind === "once" && values.at === wallClock(routine) ? undefined : scheduleOf(values),
       }),
   });
 }
