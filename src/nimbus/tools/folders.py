@@ -26,6 +26,8 @@ class Folder:
                 return path
         except (OSError, ValueError, RuntimeError):  # too long, a NUL, or links in a circle
             raise Refused(f"{name[:60]!r} is not a usable file name.") from None
+        if not name:
+            raise Forbidden(f"The folder {self.project} is inside Nimbus's own home, which is out of reach.")
         raise Forbidden(f"{name[:60]!r} is hidden or outside the folder {self.project}.")
 
     def files(
@@ -38,7 +40,7 @@ class Folder:
             folder = waiting.pop()
             prefix = "".join(f"{part}/" for part in folder.relative_to(root).parts)
             try:
-                if self.home.exists() and folder.samefile(self.home):
+                if folder.samefile(self.home):
                     continue
                 with os.scandir(folder) as found:
                     entries = sorted((e for e in found if not e.name.startswith(".")), key=lambda e: e.name)

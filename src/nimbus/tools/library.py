@@ -111,7 +111,7 @@ def _add_folder(listing: Listing, folder: Folder, under: str) -> None:
     skipped: list[str] = []
     try:
         files = list(islice(folder.files(under, skipped.append), MAX_LISTED + 1))
-    except NotFound as why:
+    except Refused as why:  # the other projects can still be listed
         listing.notices.append(str(why))
         return
     listing.files.extend(files[:MAX_LISTED])

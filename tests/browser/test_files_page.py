@@ -1,0 +1,70 @@
+from kit.samples import pdf
+from playwright.sync_api import expect
+
+
+def test_the_editor_changes_only_what_was_typed_and_never_overwrites_newer_text(app, rig):
+    nimbus, path = rig.start("custom"), "/api/files/p/bank.csv"
+    nimbus.http.put(path, content=b"\xef\xbb\xbfa,b\r\n1,2\n3,4")
+    app.open(nimbus, "files")
+    app.choose("Actions for bank.csv", "Edit")
+    app.field("Text").fill("a,b\nnew\n1,2\n3,4")
+    app.submit()
+    assert nimbus.get(path).content == b"\xef\xbb\xbfa,b\r\nnew\r\n1,2\n3,4"
+
+    app.choose("Actions for bank.csv", "Edit")
+    app.field("Text").fill("mine")
+    nimbus.http.put(path, content=b"the assistant's")
+    app.press("Save")
+    app.sees("has changed since you opened it")
+    app.forgive("409")
+    expect(app.field("Text")).to_have_value("mine")
+    assert nimbus.get(path).text == "the assistant's"
+
+
+def test_any_file_is_found_and_can_be_had(app, rig, tmp_path):
+    (archive := tmp_path / "archive").mkdir()
+    for number in range(205):
+        (archive / f"{number:03}.txt").write_text("old")
+    nimbus = rig.start("custom", folders={"archive": {"path": str(archive), "editable": True}})
+    page = app.open(nimbus, "files")
+    page.locator("[type=file]").set_input_files(
+        {"name": "lease.pdf", "mimeType": "application/pdf", "buffer": pdf("x")}
+    )
+    app.is_told("Uploaded uploads/lease.pdf.")
+    app.field("Filter by name").fill("LEASE")
+    app.press("Open lease.pdf")
+    expect(app.front.get_by_role("link", name="Download")).to_be_visible()
+    app.press("Close")
+    app.field("Filter by name").fill("204")
+    app.choose("Actions for 204.txt", "Edit")
+    app.field("Text").fill("new")
+    app.submit()
+    assert (archive / "204.txt").read_text() == "new"
+
+
+def test_a_shared_file_is_under_its_owners_name(app, rig):
+    nimbus = rig.start("custom")
+    kim = nimbus.http.post("/api/people", json={"name": "Kim", "role": "user"}).json()
+    as_kim = {"authorization": f"Bearer {kim['token']}"}
+    nimbus.http.put("/api/files/uploads/menu.md", content=b"soup", headers=as_kim)
+    nimbus.http.patch("/api/files/uploads/menu.md", json={"shared": True}, headers=as_kim)
+    page = app.open(nimbus, "files")
+    expect(page.get_by_role("heading", name="uploads, shared by Kim")).to_be_visible()
+
+
+def test_a_broken_skill_is_mended_or_deleted(app, rig):
+    nimbus = rig.start("custom")
+    for name in ("tea", "junk"):
+        (nimbus.home / "skills" / name).mkdir(parents=True)
+        (nimbus.home / "skills" / name / "SKILL.md").write_text("Boil water.")
+    app.open(nimbus, "skills")
+    app.press("Edit tea")
+    expect(app.field("SKILL.md")).to_have_value("Boil water.")
+    app.field("SKILL.md").fill("---\ndescription: Brew tea.\n---\nBoil water.")
+    app.submit()
+    app.press("Delete junk")
+    app.submit("Delete")
+    assert nimbus.get("/api/skills").json() == {
+        "skills": [{"id": "tea", "description": "Brew tea."}],
+        "broken": {},
+    }

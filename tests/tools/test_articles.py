@@ -1,0 +1,76 @@
+import pytest
+
+from nimbus.core.errors import Refused
+from nimbus.tools import articles
+from nimbus.tools.documents import of_bytes
+
+ABOUT = "This lamp has a linen shade, an oak foot and a cable long enough to reach behind a sofa. " * 5
+
+
+def read(body, encoding="utf-8", label=None, head=""):
+    page = f"<html><head>{head}<title>Lamp</title></head><body>{body}</body></html>"
+    return articles.read("https://shop.test/lamp", page.encode(encoding), label)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<form><p>EUR 31.50</p></form>",
+        "<button>Buy for EUR 31.50</button>",
+        "<aside class='sidebar'>EUR 31.50</aside>",
+        "<footer><span>EUR</span> <b>31</b>.50</footer>",
+        "<select><option>Small, EUR 31.50</option></select>",
+        "<input readonly value='EUR 31.50'>",
+        "<div class='comments'><p>I paid EUR 31.50</p></div>",
+        "<table class='related'><tr><td>EUR</td><td>31.50</td></tr></table>",
+    ],
+)
+def test_whatever_a_page_shows_is_read_once(markup):
+    text = read(f"<main><h1>Oak lamp</h1><p>{ABOUT}</p></main>{markup}").text
+    assert text.count("31.50") == 1
+    assert text.count("linen shade") == 5
+
+
+def test_menus_and_scripts_are_left_out():
+    page = read(f"<nav>Home Sale</nav><script>track()</script><p>{ABOUT}</p><input type=hidden value=token>")
+    assert page.text == f"Lamp\n\n{ABOUT.strip()}\n\n(Its menus are left out.)"
+    assert page.notices == ()
+
+
+def test_a_frame_is_told_of():
+    (notice,) = read(f"<p>{ABOUT}</p><iframe src='/hours'></iframe>").notices
+    assert "frames" in notice
+
+
+@pytest.mark.parametrize("data", [b"", b" ", b"<script>draw()</script>", b"<!-- -->"])
+def test_a_page_without_text_is_refused(data):
+    with pytest.raises(Refused, match="no readable text"):
+        articles.read("https://shop.test", data, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "label", "head"),
+    [
+        ("It’s 6 € – or less", "cp1252", "iso-8859-1", ""),
+        ("It’s 6 € – or less", "cp1252", None, "<meta charset=ISO-8859-1>"),
+        ("Лампа", "koi8-r", None, "<meta http-equiv=content-type content='text/html; charset=koi8-r'>"),
+        ("①番のランプ", "cp932", "shift_jis", ""),
+        ("Şişe ığdır", "cp1254", "iso-8859-9", "<meta charset=utf-8>"),
+        ("Café", "utf-8-sig", "iso-8859-1", ""),
+        ("Café", "utf-8", "base64", ""),
+    ],
+)
+def test_a_declared_encoding_is_read_as_browsers_read_it(text, encoding, label, head):
+    page = read(f"<p>{text}</p>", encoding, label, head)
+    assert text in page.text
+    assert page.notices == ()
+
+
+def test_bytes_that_break_the_declared_encoding_are_told_of():
+    (notice,) = read("<p>Café</p>", "cp1252", "utf-8").notices
+    assert "not valid utf-8" in notice
+
+
+def test_a_feed_is_read_by_its_declaration():
+    feed = '<?xml version="1.0" encoding="iso-8859-2"?><rss><title>Příští týden</title></rss>'
+    assert of_bytes("feed", feed.encode("iso-8859-2")).text == feed
