@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from wire.talk import PICTURE, READ, body, played, read, read_whole, request
+from wire.talk import PICTURE, READ, body, delta, played, read, read_whole, request, sse
 
 from nimbus.core.failures import Cause, Failure
 from nimbus.core.transcript import FINISH, Mode, ToolSpec
@@ -108,6 +108,20 @@ def test_a_choice_between_shapes_stays_a_choice():
 def test_an_error_gives_its_cause_and_its_wait(status, error, cause, wait):
     read_ = failure(status, error)
     assert (read_.cause, read_.retry_after) == (cause, wait)
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [
+        ("SAFETY", Cause.REFUSAL),
+        ("content_filter: PROHIBITED_CONTENT", Cause.REFUSAL),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", Cause.SERVER),
+    ],
+)
+def test_an_answer_that_gemini_cut_short_is_not_taken_for_a_whole_one(reason, cause):
+    with pytest.raises(Failure) as failed:
+        read(request("custom"), sse(delta(content="Half of"), delta(reason)))
+    assert failed.value.cause is cause
 
 
 def waits_for(cause, alone, asked=None):

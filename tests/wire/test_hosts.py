@@ -86,6 +86,16 @@ def test_a_model_that_is_listed_without_tools_gets_them_in_its_prompt():
     assert make_host(model, ProviderSettings()).modes[0] is Mode.INLINE
 
 
+@pytest.mark.anyio
+async def test_a_server_that_is_down_is_not_said_to_hide_its_window():
+    def refuse(request):
+        raise httpx2.ConnectError("Connection refused")
+
+    servers = OwnServers(SystemClock(), Transport(httpx2.AsyncClient(transport=httpx2.MockTransport(refuse))))
+    adjusted = await servers.adjusted(host("custom", base_url="http://localhost:1"), ProviderSettings())
+    assert adjusted.warning == ""
+
+
 def llamacpp(parameters):
     return {
         "/props": {"default_generation_settings": {"n_ctx": 6000}},

@@ -1,6 +1,7 @@
 """Asks a server of the owner's what it is and what its model can do. Several drop what does not fit, silently."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from nimbus.wire.servers import Facts, Server
 
 FRESH_SECONDS = 600  # the owner may load another model there
 SILENT_SECONDS = 30  # until a server that gave no answer in time is asked again
-ANSWER_SECONDS = 3
+ANSWER_SECONDS = 5
 SMALL_UP_TO = 9.9e9  # parameters; a "9B" model has a little over nine billion
 LEAST_OLLAMA_TOKENS = 8192  # its own default of 4,096 holds no conversation beside the prompt
 WINDOW_ASSUMED = (
@@ -24,18 +25,20 @@ WINDOW_ASSUMED = (
 )
 
 _TELLING_ROUTES = ("/props", "/api/version", "/api/v1/models", "/api/v0/models")
-_DOWN = (Cause.NETWORK, Cause.OVERLOADED)
+_NO_ANSWER = (Cause.NETWORK, Cause.OVERLOADED, Cause.TIMEOUT)
 
 
 class OwnServers:
     def __init__(self, clock: Clock, transport: Transport) -> None:
         self._clock = clock
         self._transport = transport
-        self._known: dict[Host, tuple[float, Facts]] = {}
+        self._known: dict[Host, tuple[float, Facts | None]] = {}
 
     async def adjusted(self, host: Host, section: ProviderSettings) -> Host:
         """Raises `Failure` for an Ollama that cannot be asked, since only its own route is safe."""
         facts = await self._facts(host) if host.dialect is Dialect.CHAT else Facts()
+        if facts is None:
+            return host
         if facts.server:
             host = replace(host, server=facts.server)
         if window := _window(facts, section):
@@ -50,8 +53,9 @@ class OwnServers:
             host = replace(host, warning=WINDOW_ASSUMED.format(host=host, tokens=host.context_tokens))
         return host
 
-    async def _facts(self, host: Host) -> Facts:
-        until, facts = self._known.get(host, (float("-inf"), Facts()))
+    async def _facts(self, host: Host) -> Facts | None:
+        """None for a server that has never answered."""
+        until, facts = self._known.get(host, (float("-inf"), None))
         if self._clock.monotonic() < until:
             return facts
         try:
@@ -59,9 +63,9 @@ class OwnServers:
             # LM Studio tells the window only once the first request has loaded the model.
             seconds = 0 if facts.server is Server.LMSTUDIO else FRESH_SECONDS
         except Failure as failure:
-            if failure.cause is Cause.MODEL_NOT_FOUND or (host.service == Server.OLLAMA and not facts.server):
+            if failure.cause is Cause.MODEL_NOT_FOUND or (host.service == Server.OLLAMA and facts is None):
                 raise
-            seconds = 0 if failure.cause in _DOWN else SILENT_SECONDS  # what it last said still stands
+            seconds = SILENT_SECONDS if failure.cause is Cause.TIMEOUT else 0  # what it last said stands
         self._known[host] = (self._clock.monotonic() + seconds, facts)
         return facts
 
@@ -74,15 +78,16 @@ class OwnServers:
         return servers.lmstudio(pages["/api/v1/models"], pages["/api/v0/models"], host.model) or Facts()
 
     async def _telling_pages(self, host: Host) -> dict[str, Json]:
+        """A route that hangs does not undo what another has told."""
+        if host.service == Server.OLLAMA:  # it is worth waiting for, however busy
+            return defaultdict(dict, {"/api/version": await self._page(host, "/api/version", seconds=host.timeouts.first_token)})
         asked = (self._page(host, route) for route in _TELLING_ROUTES)
-        pages: dict[str, Json] = {}
-        for route, page in zip(
-            _TELLING_ROUTES, await asyncio.gather(*asked, return_exceptions=True), strict=True
-        ):
-            if isinstance(page, BaseException):
-                raise page
-            pages[route] = page
-        return pages
+        answers = dict(zip(_TELLING_ROUTES, await asyncio.gather(*asked, return_exceptions=True), strict=True))
+        pages = {route: page for route, page in answers.items() if isinstance(page, dict) and page}
+        errors = [answer for answer in answers.values() if isinstance(answer, BaseException)]
+        if errors and not pages:
+            raise errors[0]
+        return defaultdict(dict, pages)
 
     async def _ollama(self, host: Host) -> Facts | None:
         """None for another program that also has /api/version."""
@@ -92,13 +97,13 @@ class OwnServers:
         except Failure as failure:
             if failure.cause is Cause.MODEL_NOT_FOUND and host.model and host.model in failure.message:
                 raise Failure(failure.cause, f"{failure}. `ollama pull {host.model}` gets it.") from None
-            if failure.cause in (*_DOWN, Cause.TIMEOUT):
+            if failure.cause in _NO_ANSWER:
                 raise
             return None
         if not isinstance(shown, dict) or "model_info" not in shown:
             return None
         facts = servers.ollama(shown, await self._page(host, "/api/ps"), host)
-        if not facts.window:
+        if not facts.window and host.window_assumed:
             # The window that the owner gave Ollama shows only once a model is loaded.
             await self._page(host, "/api/generate", named, host.timeouts.first_token)
             facts = servers.ollama(shown, await self._page(host, "/api/ps"), host)
@@ -111,7 +116,7 @@ class OwnServers:
         try:
             page = await self._call(host, route, body, seconds)
         except Failure as failure:
-            if failure.cause in (*_DOWN, Cause.TIMEOUT):
+            if failure.cause in _NO_ANSWER:
                 raise
             return {}
         return page if isinstance(page, dict) else {}

@@ -27,6 +27,7 @@ _DELTA_FIELDS = {
     "signature_delta": "signature",
     "input_json_delta": "partial_json",
 }
+_BELOW_LOW = ("none", "minimal")
 _NEVER_LAST = ("thinking", "redacted_thinking")
 _NEEDS_RESULT = ("server_tool_use", "mcp_tool_use")
 
@@ -49,7 +50,7 @@ def body(channel: Channel) -> Json:
     if thinking := _thinking(channel):
         fields["thinking"] = {"type": "adaptive", **thinking}
     if channel.effort:
-        fields["output_config"] = {"effort": channel.effort}
+        fields["output_config"] = {"effort": "low" if channel.effort in _BELOW_LOW else channel.effort}
     return fields
 
 

@@ -15,10 +15,17 @@ from nimbus.wire.reading import Assembly, Output, paragraphs
 
 _THINKING_FIELDS = ("reasoning_content", "reasoning")
 _SEALED_FIELDS = ("reasoning_details", "extra_content")  # OpenRouter's and Gemini's signed thinking
-_CUT_OFF = ("length", "model_length", "model_context_window_exceeded")
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _FAILED = {
     "content_filter": Cause.REFUSAL,
     "sensitive": Cause.REFUSAL,
+    "safety": Cause.REFUSAL,
+    "recitation": Cause.REFUSAL,
+    "blocklist": Cause.REFUSAL,
+    "prohibited_content": Cause.REFUSAL,
+    "spii": Cause.REFUSAL,
+    "function_call_filter": Cause.SERVER,
+    "malformed_function_call": Cause.SERVER,
     "insufficient_system_resource": Cause.OVERLOADED,
     "network_error": Cause.SERVER,
     "error": Cause.SERVER,
@@ -212,9 +219,10 @@ def read(completion: Json, output: Output) -> None:
 def _stop(reason: str, refusal: str) -> Stop:
     if refusal:
         raise Failure(Cause.REFUSAL, refusal, "refusal")
-    if reason in _FAILED:
-        raise Failure(_FAILED[reason], f"The host ended the answer with the reason {reason}.", reason)
-    return Stop.LENGTH if reason in _CUT_OFF else Stop.END
+    kind = reason.partition(":")[0].lower()  # Gemini writes its own in capitals, or after a colon
+    if kind in _FAILED:
+        raise Failure(_FAILED[kind], f"The host ended the answer with the reason {reason}.", kind)
+    return Stop.LENGTH if kind in _CUT_OFF else Stop.END
 
 
 def usage_of(usage: Any) -> Usage:

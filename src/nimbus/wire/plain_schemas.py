@@ -33,8 +33,8 @@ def _typed(schema: Json) -> Json:
     values = [schema["const"]] if "const" in schema else schema.get("enum") or []
     kind = schema["type"] if isinstance(schema.get("type"), str) else _implied_type(schema, values)
     node: Json = {"type": kind}
-    if kind == "object":
-        properties = schema.get("properties") or {}
+    if kind == "object" and "properties" in schema:
+        properties = schema["properties"]
         node["properties"] = {name: plain(child) for name, child in properties.items()}
         if required := [name for name in schema.get("required") or () if name in properties]:
             node["required"] = required

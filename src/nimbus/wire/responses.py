@@ -42,6 +42,8 @@ def body(channel: Channel) -> Json:
     reasoning = {"summary": "auto" if channel.summarises else "", "effort": channel.effort}
     if reasoning := {key: value for key, value in reasoning.items() if value}:
         fields["reasoning"] = reasoning
+    if channel.summarises and request.host.service == "azure":  # OpenAI itself sends it unasked
+        fields["include"] = ["reasoning.encrypted_content"]
     if request.cache_key:
         fields["prompt_cache_key"] = request.cache_key[:64]
     return fields
@@ -152,7 +154,7 @@ def _stop(response: Json) -> Stop:
     reason = (response.get("incomplete_details") or {}).get("reason")
     if status == "completed":
         return Stop.END
-    if status == "incomplete" and reason in ("max_output_tokens", None):
+    if status == "incomplete" and reason in ("max_output_tokens", "reasoning_deadline_exceeded", None):
         return Stop.LENGTH
     raise failure_in({"code": reason or status, "message": f"The response is {status}. {reason or ''}"})
 
