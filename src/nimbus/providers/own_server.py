@@ -80,9 +80,14 @@ class OwnServers:
     async def _telling_pages(self, host: Host) -> dict[str, Json]:
         """A route that hangs does not undo what another has told."""
         if host.service == Server.OLLAMA:  # it is worth waiting for, however busy
-            return defaultdict(dict, {"/api/version": await self._page(host, "/api/version", seconds=host.timeouts.first_token)})
+            return defaultdict(
+                dict,
+                {"/api/version": await self._page(host, "/api/version", seconds=host.timeouts.first_token)},
+            )
         asked = (self._page(host, route) for route in _TELLING_ROUTES)
-        answers = dict(zip(_TELLING_ROUTES, await asyncio.gather(*asked, return_exceptions=True), strict=True))
+        answers = dict(
+            zip(_TELLING_ROUTES, await asyncio.gather(*asked, return_exceptions=True), strict=True)
+        )
         pages = {route: page for route, page in answers.items() if isinstance(page, dict) and page}
         errors = [answer for answer in answers.values() if isinstance(answer, BaseException)]
         if errors and not pages:
