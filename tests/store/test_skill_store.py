@@ -25,6 +25,7 @@ def folder(tmp_path):
     "md",
     [
         MD,
+        MD.replace("description: ", "description:\xa0"),
         "\ufeff\n" + MD.replace("\n", "\r\n"),
         MD.replace("Brew tea. ", ">\n  Brew tea.\n  "),
         MD.replace("Brew tea. Use when: asked.", '"Brew tea. Use when: asked."\nmetadata:\n  version: 1.0'),

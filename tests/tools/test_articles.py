@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nimbus.core.errors import Refused
 from nimbus.tools import articles
@@ -32,9 +34,51 @@ def test_whatever_a_page_shows_is_read_once(markup):
 
 
 def test_menus_and_scripts_are_left_out():
-    page = read(f"<nav>Home Sale</nav><script>track()</script><p>{ABOUT}</p><input type=hidden value=token>")
+    menu = "<nav><a href=/>Home</a> | <a href=/s>Sale</a></nav>"
+    page = read(f"{menu}<script>track()</script><p>{ABOUT}</p><input type=hidden value=token>")
     assert page.text == f"Lamp\n\n{ABOUT.strip()}\n\n(Its menus are left out.)"
     assert page.notices == ()
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<html><title>Pool</title><article><h1>Hours</h1><p>Open until nine</p></article></html>",
+        "<head><title>Pool</title><main>Open until nine",
+        "<body><nav><a href=/>Home</a><p>Open until nine</p></body>",
+        "<html><body><p>Pool</p></body></html><p>Open until nine</p>",
+        "Open until nine",
+    ],
+)
+def test_a_page_with_tags_left_out_is_read(page):
+    assert "Open until nine" in articles.read("https://pool.test", page.encode(), None).text
+
+
+TAGS = [
+    "html",
+    "head",
+    "body",
+    "nav",
+    "main",
+    "article",
+    "form",
+    "table",
+    "td",
+    "p",
+    "b",
+    "svg",
+    "footer",
+    "li",
+]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["<{}>", "</{}>"]), st.sampled_from(TAGS)), min_size=1, max_size=12)
+)
+def test_no_word_is_lost_from_any_soup_of_tags(tags):
+    page = "".join(f"{form.format(tag)} word{number}x " for number, (form, tag) in enumerate(tags))
+    text = articles.read("https://soup.test", page.encode(), None).text
+    assert [number for number in range(len(tags)) if f"word{number}x" not in text] == []
 
 
 def test_a_frame_is_told_of():

@@ -34,7 +34,7 @@ def parse_skill(id: str, md: str) -> Skill:
     parts = _PARTS.match(re.sub(r"\r\n?", "\n", md).lstrip("\ufeff \t\n"))
     if not parts:
         raise Refused("SKILL.md must start with a line of ---, then name: and description:, then --- again.")
-    description = _front_matter(parts[1]).get("description")
+    description = _front_matter(parts[1].replace("\xa0", " ")).get("description")
     if not isinstance(description, str) or not description.strip():
         raise Refused("SKILL.md needs a description: line that says when to use the skill.")
     description = one_line(description)

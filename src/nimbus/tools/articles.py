@@ -10,7 +10,7 @@ from nimbus.core.text import one_line, whole
 from nimbus.tools.charsets import decode_declared
 from nimbus.tools.documents import Document
 
-_UNSEEN = "//head | //script | //style | //template | //svg"
+_UNSEEN = "//title | //meta | //link | //script | //style | //template"
 _MENUS = "//nav | //*[@role='navigation']"
 _FIELDS = "//input[@value][not(@type='hidden' or @type='password')]"
 _FRAMES = "//iframe[@src][not(ancestor::noscript or @width='0' or @hidden)]"
@@ -48,7 +48,9 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
     name = f"The page {url}"
     decoded = decode_declared(name, data, charset)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    tree = etree.fromstring(whole(decoded.text).encode() or b"<html>", parser)
+    # Browsers show what follows these tags, and the parser would drop it.
+    markup = re.sub(r"(?i)</(?:html|body)\s*>", "", whole(decoded.text))
+    tree = etree.fromstring(markup.encode() or b"<html>", parser)
     no_text = Refused(f"{name} has no readable text. It may need a browser that runs its scripts.")
     if tree is None:
         raise no_text
@@ -59,14 +61,15 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
     if any(error.level_name == "FATAL" for error in parser.error_log):
         notices.append(f"{name} is damaged or nested too deeply, so its end may be missing.")
 
-    menus = tree.xpath(_MENUS)
+    menus = list(filter(_is_menu, tree.xpath(_MENUS)))
     for element in (*tree.xpath(_UNSEEN), *menus):
         if element.getparent() is not None:
             element.drop_tree()
     for field in tree.xpath(_FIELDS):
         field.text = field.get("value")
-    for form in tree.iter("form"):
-        form.tag = "div"  # or all that is in it would be dropped
+    # The extractor drops both whole, and without a <body> tag the parser leaves a page's text in its head.
+    for element in tree.iter("form", "head"):
+        element.tag = "div"
     main = trafilatura.extract(
         deepcopy(tree), url, output_format="markdown", include_links=True, favor_recall=True
     )
@@ -80,6 +83,14 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
     if menus:
         parts.append("(Its menus are left out.)")
     return Document("\n\n".join(filter(None, parts)), tuple(notices))
+
+
+def _is_menu(element: Any) -> bool:
+    """Only links. One that was never closed holds the rest of the page."""
+    beside_links = "".join(
+        element.xpath(".//text()[not(ancestor::a or ancestor::script or ancestor::style)]")
+    )
+    return not re.search(r"\w", beside_links)
 
 
 def _lines(tree: Any) -> list[str]:
