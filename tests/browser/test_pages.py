@@ -53,9 +53,11 @@ def test_a_second_server_cannot_take_the_name_of_the_first(app, rig, nimbus):
     page = app.open(nimbus, "providers")
     page.get_by_role("button", name="Add a provider").click()
     app.press("Own server")
-    app.fill({"Address": f"{rig['custom'].url}/v1"})
+    other = rig.providers["attic"] = kit.Provider("custom")
+    app.fill({"Address": f"{other.url}/v1"})
     app.press("Connect")
     expect(page.get_by_role("alert")).to_contain_text("already a provider called custom")
+    app.forgive("422")
     app.fill({"Name": "attic"})
     app.submit("Connect")
     assert settings(nimbus)["routing"]["priority"] == ["custom", "attic"]

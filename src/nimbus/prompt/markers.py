@@ -40,7 +40,7 @@ class Marker(StrEnum):
     INSTRUCTIONS = "[CALLER'S INSTRUCTIONS]"
 
     # For a small model.
-    NEW_CHAT = "[NEW CHAT]"
+    NEW_CHAT = forms.NEW_CHAT
     REMEMBERED = "[REMEMBERED]"
     FILES = "[FILES]"
     RESULT = forms.RESULT

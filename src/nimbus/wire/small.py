@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.small.answers import answer_schema
-from nimbus.core.small.forms import CANNOT, NUMBER, REPLY, WHY, Form, forms_of
+from nimbus.core.small.forms import CANNOT, NEW_CHAT, NUMBER, REPLY, WHY, Form, forms_of
 from nimbus.core.transcript import FINISH, Json, Stop, Transcript
 from nimbus.wire import chat
 from nimbus.wire.channel import Channel
@@ -14,18 +14,36 @@ from nimbus.wire.reading import Output, paragraphs
 from nimbus.wire.replay import INLINE
 
 _FENCE = re.compile(r"\A```\w*|```\Z")
-# How the number of a memory or a reminder is shown, and the tool that shows them.
-_NUMBERED = {"memory": ("#{} ", "memory.search"), "loop": ("[{}] ", "loop.list")}
+# How the number of a memory or of a reminder is shown, and the tool that shows them.
+_NUMBERED = {
+    "memory": (re.compile(r"^#(\d{1,9}) ", re.MULTILINE), "memory.search"),
+    "loop": (re.compile(r"^\[(\d{1,9})] ", re.MULTILINE), "loop.list"),
+}
 
 
 def body(channel: Channel) -> Json:
     request = channel.request
-    forms = {} if request.last else forms_of(request.transcript.prompt.tools)
-    form = {"name": "answer", "schema": answer_schema(forms.values())}
+    forms = [] if request.last else _usable(request.transcript)
+    form = {"name": "answer", "schema": answer_schema(forms)}
     return chat.body(channel) | {
         "response_format": {"type": "json_schema", "json_schema": form},
         "temperature": 0,
     }
+
+
+def _usable(transcript: Transcript) -> list[Form]:
+    """With no memory in view there is none to correct or forget. The schema can change without costing the cache."""
+    forms = forms_of(transcript.prompt.tools).values()
+    if _numbers_shown("memory", transcript):
+        return list(forms)
+    return [form for form in forms if form.numbered != "memory"]
+
+
+def _numbers_shown(kind: str, transcript: Transcript) -> set[int]:
+    prompt = transcript.prompt
+    texts = [prompt.input, *(result.text for round_ in transcript.rounds for result in round_.results)]
+    texts += [message.text for message in prompt.earlier if message.text.startswith(NEW_CHAT)]  # pinned facts
+    return {int(number) for text in texts for number in _NUMBERED[kind][0].findall(text)}
 
 
 def read(document: Json, output: Output) -> None:
@@ -56,13 +74,9 @@ def read(document: Json, output: Output) -> None:
 
 def _real_call(form: Form, given: Json, transcript: Transcript) -> tuple[str, Json]:
     """A number that the model was never shown is a guess, and could erase the wrong thing. So it looks first."""
-    if form.arguments and NUMBER in form.arguments:
-        shape, lister = _NUMBERED[form.tool.partition(".")[0]]
-        results = (result.text for round_ in transcript.rounds for result in round_.results)
-        shown = "\n".join([transcript.prompt.input, *results])
-        if shape.format(given.get(NUMBER)) not in shown:
-            words = given.get("fact") or transcript.prompt.input[-200:]
-            return lister, {"query": words} if lister == "memory.search" else {}
+    if form.numbered and given.get(NUMBER) not in list(_numbers_shown(form.numbered, transcript)):
+        words = given.get("fact") or transcript.prompt.input[-200:]
+        return _NUMBERED[form.numbered][1], {"query": words} if form.numbered == "memory" else {}
     return form.tool, form.to_real(given)
 
 

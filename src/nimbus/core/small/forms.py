@@ -10,7 +10,7 @@ from nimbus.core.transcript import Json, ToolSpec
 
 WHY, REPLY = "why", "reply"
 CANNOT = "cannot"  # a reply too. As a choice of its own, it is taken where the model would otherwise pretend
-RESULT, ERROR = "[TOOL RESULT]", "[TOOL ERROR]"
+RESULT, ERROR, NEW_CHAT = "[TOOL RESULT]", "[TOOL ERROR]", "[NEW CHAT]"
 PATH = "path"  # stands for the two arguments project and name
 NUMBER = "number"  # names a memory or a reminder
 OFFSET = "offset"  # the only optional argument
@@ -26,6 +26,11 @@ class Form:
     arguments: dict[str, str] | None = None  # each with its real name; None keeps the tool's own
     fixed: Json = field(default_factory=dict)
     parameters: Json = field(default_factory=dict)  # a JSON Schema, filled in by `forms_of`
+
+    @property
+    def numbered(self) -> str:
+        """The family of the thing that it names by number, if it does."""
+        return self.tool.partition(".")[0] if NUMBER in (self.arguments or ()) else ""
 
     def to_real(self, given: Json) -> Json:
         real = dict(self.fixed)

@@ -19,6 +19,8 @@ from nimbus.prompt.small import rules
 from nimbus.prompt.small.examples import examples
 
 EXAMPLES_SHARE = 0.6  # of the budget
+# A small model acts on a stray memory instead of ignoring it, so it is shown only the likely ones.
+MEMORIES_SHOWN, LEAST_PERCENT = 3, 22
 DEEDS_SHOWN = 4  # of each earlier turn
 
 
@@ -132,8 +134,9 @@ def _deed(deed: Deed, forms: dict[str, Form]) -> list[Earlier]:
 def _input(context: Context, limit: int) -> str:
     """A plain message with nothing recalled is the person's words and no more."""
     inbound = context.inbound
+    likely = [memory for memory in context.recalled if not memory.pinned and memory.percent >= LEAST_PERCENT]
     parts = [
-        _remembered([memory for memory in context.recalled if not memory.pinned]),
+        _remembered(likely[:MEMORIES_SHOWN]),
         blocks.section(Marker.FILES, context.likely_files),
         blocks.section(Marker.NOTES, context.notes),
         turn_input.instructions(context, limit),

@@ -200,6 +200,12 @@ EXAMPLES = (
         "Good cakes for a good cause!",
     ),
     Example(
+        "We're seeing my cousin at the weekend.",
+        (),
+        "They are only chatting, and ask for nothing.",
+        "That sounds nice. Enjoy it!",
+    ),
+    Example(
         "Text my neighbour that I'm running late.",
         (),
         "Wanted: a text message sent. No tool sends texts.",
