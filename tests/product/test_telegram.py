@@ -7,7 +7,7 @@ import time
 
 import pytest
 from kit import Call, Finish, Say, Slow, wait_for
-from kit.bot_api import too_many
+from kit.bot_api import Refusal, too_many
 from kit.scripts import brief, echo_results, spawn
 from kit.waiting import Held
 from PIL import Image
@@ -26,6 +26,13 @@ def start(rig, **sections):
 
 def sees(bot, chat, words):
     return wait_for(lambda: [sent for sent in bot.to(chat) if words in sent.text], f"{words!r} in {chat}")[-1]
+
+
+def until_someone_has_no_access(nimbus):
+    def roles():
+        return [person["role"] for person in nimbus.get("/api/people").json()["people"]]
+
+    wait_for(lambda: "unknown" in roles(), "the new settings")
 
 
 def test_from_a_bot_token_to_a_first_reply(rig, bot):
@@ -60,7 +67,7 @@ def test_someone_taken_off_the_list_loses_access(rig, bot):
     bot.say(OWNER, "Q1")
     sees(bot, OWNER, "ok")
     nimbus.http.post("/api/orch", json={"telegram": {"admins": []}})
-    wait_for(lambda: len(bot.called("getMe")) == 2, "the new settings")
+    until_someone_has_no_access(nimbus)
     bot.say(OWNER, "Q2")
     bot.say(MEMBER, "Q3")
     assert sees(bot, MEMBER, "ok") and not rig["openai"].turns("Q2")
@@ -231,7 +238,7 @@ def test_a_routine_reaches_an_account_for_just_as_long_as_it_is_paired(rig, bot)
     nimbus.http.post("/api/loops/1/run?wait=1")
     sees(bot, OWNER, "ok")
     nimbus.http.post("/api/orch", json={"telegram": {"admins": []}})
-    wait_for(lambda: len(bot.called("getMe")) == 2, "the new settings")
+    until_someone_has_no_access(nimbus)
     nimbus.http.post("/api/loops/1/run?wait=1")
     bot.say(MEMBER, "Q2")
     assert sees(bot, MEMBER, "ok") and len(bot.to(OWNER)) == 1
@@ -400,3 +407,26 @@ def test_what_a_turn_did_is_shown_beside_the_reply_and_is_not_part_of_it(rig, bo
     bot.say(OWNER, "Q1")
     sees(bot, OWNER, "p/__init__.py")
     assert nimbus.replies(chat=f"telegram:{OWNER}") == ["Done."]
+
+
+def test_speech_is_made_once_however_often_its_delivery_is_tried(rig, bot):
+    made = []
+
+    def audio(http, route):
+        if route == "/audio/speech":
+            made.append(route)
+            http.send(200, b"OggS spoken", "audio/ogg")
+        return route == "/audio/speech"
+
+    def fail_twice(method, args):
+        if method == "sendVoice" and len(bot.called(method)) <= 2:
+            raise Refusal(502, "Bad Gateway")
+
+    rig["openai"].also = audio
+    rig["openai"].on("Q1", Call(("reply.speak", {"text": "Hello"})), Finish())
+    bot.before = fail_twice
+    start(rig, voice={"tts": "openai"})
+    bot.say(OWNER, "Q1")
+    sees(bot, OWNER, "ok")
+    assert [sent.kind for sent in bot.to(OWNER)] == ["voice", "message"]
+    assert len(made) == 1

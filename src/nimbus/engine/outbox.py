@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
@@ -23,6 +24,10 @@ Place = tuple[str, str]
 
 Progress = Callable[[int], Awaitable[None]]
 """Records how many parts of a delivery have been sent, so that a retry starts after them."""
+
+
+class Withdrawn(Exception):
+    """The delivery's chat or account went away between two of its parts."""
 
 
 class Channel(Protocol):
@@ -101,12 +106,14 @@ class Outbox:
 
     async def _hand_over(self, delivery: Delivery) -> None:
         async def progress(parts: int) -> None:
-            await self._parts.db.insist(lambda tx: deliveries.advance(tx, delivery.id, parts))
+            if not await self._parts.db.insist(lambda tx: deliveries.advance(tx, delivery.id, parts)):
+                raise Withdrawn
 
         place = (delivery.channel, delivery.route)
         self._in_hand[place] = delivery.id
         try:
-            await self.channels[delivery.channel].deliver(delivery, progress)
+            with suppress(Withdrawn):
+                await self.channels[delivery.channel].deliver(delivery, progress)
         finally:
             if self._in_hand.get(place) == delivery.id:
                 del self._in_hand[place]

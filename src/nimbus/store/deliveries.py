@@ -60,8 +60,9 @@ def count(db: Reader, *, failed: bool = False) -> int:
     return int(db.value("SELECT count(*) FROM deliveries WHERE (error != '') = ?", failed))
 
 
-def advance(tx: Transaction, number: int, sent_parts: int) -> None:
-    tx.run("UPDATE deliveries SET sent_parts = ? WHERE id = ?", sent_parts, number)
+def advance(tx: Transaction, number: int, sent_parts: int) -> bool:
+    """False if the delivery has been withdrawn."""
+    return bool(tx.run("UPDATE deliveries SET sent_parts = ? WHERE id = ?", sent_parts, number))
 
 
 def finish(tx: Transaction, number: int) -> None:
