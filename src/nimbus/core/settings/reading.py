@@ -22,8 +22,9 @@ def read_settings(table: Json, environ: Mapping[str, str], source: str) -> Setti
         settings = Settings.model_validate(_with_secrets_filled_in(table, environ, source))
     except ValidationError as invalid:
         raise _explain(invalid.errors()[0], source) from None
+    settings = with_environment(settings, environ)
     check_providers(settings, source)
-    return with_environment(settings, environ)
+    return settings
 
 
 def learn_secrets(secrets: Secrets, settings: Settings, table: Json, environ: Mapping[str, str]) -> None:
