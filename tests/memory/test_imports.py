@@ -38,7 +38,7 @@ FACTS = [
 
 
 def contents(name, data):
-    return [draft.content for draft in read(name, data, UTC)]
+    return [draft.content for draft in read(name, data, UTC).drafts]
 
 
 def zipped(files):
@@ -88,7 +88,7 @@ def test_notes_read_the_same_however_they_were_saved(data):
 
 
 def test_a_note_is_dated_by_its_heading_or_else_its_file():
-    drafts = read("2026-01-02.md", NOTES.encode(), UTC)
+    drafts = read("2026-01-02.md", NOTES.encode(), UTC).drafts
     days = [str(datetime.fromtimestamp(draft.created, UTC).date()) for draft in drafts]
     assert days == ["2026-01-02"] * 3 + ["2026-03-04"] * 2
 
@@ -100,15 +100,81 @@ def test_exported_markdown_reads_back_as_the_same_text(text):
     assert [note.text for note in notes(as_item(text))] == [text]
 
 
-def test_a_long_note_is_split_and_loses_no_word():
-    words = [f"wörd{n}" for n in range(600)]
-    parts = contents("MEMORY.md", " ".join(words).encode())
-    assert " ".join(parts).split() == words and max(len(part.encode()) for part in parts) <= 1200
+@pytest.mark.parametrize(
+    "text",
+    ["One\ntwo", "List:\n- a\n- b", "A\n\nB", "if x:\n    y  = 1", "a\\\nb", "Title\n===", "a | b\n--|--", "a\n§\nb"],
+)
+def test_exported_markdown_keeps_line_breaks(text):
+    assert contents("memories.md", f"{as_item(text)}\n- next".encode()) == [text, "next"]
+
+
+def test_entries_between_section_signs_stand_alone():
+    drafts = read("MEMORY.md", "Likes tea\n§\n# Home\nLives in Bonn\n§\nSee § 5".encode(), UTC).drafts
+    assert [draft.content for draft in drafts] == ["Likes tea", "Home: Lives in Bonn", "See § 5"]
+    assert {draft.passage for draft in drafts} == {None}
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        (NOTES, "lines 2, 6."),
+        ("- tea\n## Allergic to nuts", "line 2."),
+        ("| Who |\n|---|\n| Kim | surplus |", "line 3."),
+        ("- " * 80 + "deep", "line 1."),
+    ],
+    ids=["comment", "bare heading", "surplus cell", "too deep"],
+)
+def test_text_that_becomes_no_memory_is_named_by_its_line(text, where):
+    (notice,) = read("MEMORY.md", text.encode(), UTC).notices
+    assert notice.endswith(where)
+
+
+def test_a_file_that_is_read_whole_gets_no_notice():
+    text = "# Memory\n## 2026-03-04 Home\n1. tea\n   - 2) figs\n\n```python\nx = 1\n```\n§\nBonn"
+    assert read("MEMORY.md", text.encode(), UTC).notices == []
+
+
+def test_a_zip_names_the_files_that_were_not_read():
+    files = {"w/USER.md": "No nuts", "w/SOUL.md": "Be kind", "w/todo.txt": "x", "w/.DS_Store": "x"}
+    reading = read("w.zip", zipped(files), UTC)
+    assert [draft.content for draft in reading.drafts] == ["No nuts"]
+    persona, other = reading.notices
+    assert "w/SOUL.md. Copy" in persona
+    assert other.endswith(": w/todo.txt.")
+
+
+def test_an_old_encoding_is_read_and_mentioned():
+    reading = read("MEMORY.md", "- Frau Müller trinkt café".encode("cp1252"), UTC)
+    assert reading.drafts[0].content == "Frau Müller trinkt café"
+    assert "encoding" in reading.notices[0]
+
+
+@pytest.mark.parametrize("text", ["<!-- " * 50_000, "---\n" + "-a:\n" * 200], ids=["comments", "front matter"])
+def test_markup_that_is_never_closed_is_plain_text(text):
+    assert "".join(contents("MEMORY.md", text.encode())).count(text[-4:].strip()) >= 200
+
+
+def test_a_claude_export_gives_its_dialogue_and_memories_and_counts_the_rest():
+    blocks = [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Noted."}]
+    messages = [
+        {"sender": "human", "text": "My boat is Wren", "files": [{"file_name": "a.png"}]},
+        {"sender": "assistant", "text": "Hm Noted.", "content": blocks},
+    ]
+    chat = {"name": "Sailing", "created_at": "2026-03-01T00:00:00Z", "chat_messages": messages}
+    saved = [{"conversations_memory": "Lives in Kiel."}]
+    export = zipped({"conversations.json": json.dumps([chat]), "memories.json": json.dumps(saved)})
+    reading = read("data.zip", export, UTC)
+    assert [(draft.content, draft.expires) for draft in reading.drafts] == [
+        ("My boat is Wren", None),
+        ("Claude: Noted.", 1772323200),
+        ("Lives in Kiel.", None),
+    ]
+    assert "attached files (1), tool calls, their results and thinking (1)" in reading.notices[0]
 
 
 def test_a_chatgpt_export_gives_the_last_branch_and_the_saved_facts():
     export = zipped({"conversations.json": json.dumps([CHAT]), "user.json": "{}", "chat.html": "<html>"})
-    said, answer, saved = read("export.zip", export, UTC)
+    said, answer, saved = read("export.zip", export, UTC).drafts
     assert (said.content, said.expires) == ("I am going to Porto \ufffd", None)
     assert (answer.content, answer.expires) == ("ChatGPT: Take the tram.", 1.7e9)
     assert (saved.content, saved.passage) == ("Is going to Porto in May.", None)
@@ -117,9 +183,9 @@ def test_a_chatgpt_export_gives_the_last_branch_and_the_saved_facts():
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("MEMORY.md", "- one\n- café".encode("cp1252"), r"not UTF-8 text \(line 2\)"),
+        ("MEMORY.md", bytes(range(256)) * 9, "not text"),
         ("conversations.json", json.dumps([CHAT]).encode()[:-9], "not valid JSON"),
-        ("user.json", b'{"email": "x"}', "not a Nimbus or ChatGPT export"),
+        ("user.json", b'{"email": "x"}', "not a Nimbus, ChatGPT or Claude export"),
         ("a.json", b'{"memories": [{"content": "x", "ttl": "years"}]}', "memories.0.ttl"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.zip", zipped({"MEMORY.md": NOTES})[:-30], "damaged"),
@@ -159,10 +225,10 @@ def test_colour_codes_and_padding_are_not_part_of_a_memory():
 
 def test_a_date_that_stands_for_none_is_none():
     row = {"content": "x", "created": "0001-01-01T00:00:00Z", "expires": "9999-12-31T23:59:59Z"}
-    (draft,) = read("a.json", json.dumps({"memories": [row]}).encode(), UTC)
+    (draft,) = read("a.json", json.dumps({"memories": [row]}).encode(), UTC).drafts
     assert (draft.created, draft.expires) == (None, None)
 
 
 def test_an_undated_message_has_the_date_of_its_conversation():
     chat = {"create_time": 1.6e9, "mapping": {"a": node(None, "user", "Hello", create_time=None)}}
-    assert [draft.created for draft in read("a.json", json.dumps([chat]).encode(), UTC)] == [1.6e9]
+    assert [draft.created for draft in read("a.json", json.dumps([chat]).encode(), UTC).drafts] == [1.6e9]

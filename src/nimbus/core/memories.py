@@ -1,9 +1,12 @@
 """A long-term memory, before and after it is stored. Times are seconds since the epoch."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
+from nimbus.core.listing import some_of
 from nimbus.core.ports import RELEASED
 
 Lifetime = Literal["session", "days", "weeks", "months", "permanent"]
@@ -18,6 +21,8 @@ HOURS: dict[Lifetime, int | None] = {
 MAX_BYTES = 1200
 REVIEW_DAYS = 7  # how far back the nightly review catches up
 MAX_IMPORT_BYTES = 256 << 20
+NOTHING_TO_IMPORT = "holds no MEMORY.md, USER.md, memory/*.md, memories.json or conversations.json."
+PERSONA_FILES = ("soul.md", "agents.md", "identity.md", "tools.md", "heartbeat.md")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,5 +68,26 @@ def expiry(ttl: Lifetime, pinned: bool, now: float) -> float | None:
 
 def holds_memories(path: str) -> bool:
     """Whether to import this file of a folder or zip, which also holds pictures, code and other prompts."""
-    wanted = r"(?i)(^|/)(memory\.md|memory/([^./][^/]*/)*[^./][^/]*\.md|conversations(-\d+)?\.json)$"
-    return bool(re.search(wanted, path.replace("\\", "/")))
+    *folders, name = path.replace("\\", "/").lower().split("/")
+    if re.fullmatch(r"(memory|user)\.md|memories\.json|conversations(-\d+)?\.json", name):
+        return True
+    visible = takewhile(lambda folder: not folder.startswith("."), reversed(folders))
+    is_note = name.endswith(".md") and not name.startswith(".")
+    return is_note and any(folder in ("memory", "memories") for folder in visible)
+
+
+def not_imported(paths: Iterable[str]) -> list[str]:
+    """Sentences that name the other files of a folder or zip, apart from hidden ones."""
+    visible = (path for path in paths if not re.search(r"(^|/)(\.[^/]*$|\.git/|__MACOSX/)", path))
+    others = sorted((path for path in visible if not holds_memories(path)), key=lambda p: (p.count("/"), p))
+    personas = [path for path in others if path.rpartition("/")[2].lower() in PERSONA_FILES]
+    rest = [path for path in others if path.rpartition("/")[2].lower() not in PERSONA_FILES]
+    sentences = []
+    if personas:
+        sentences.append(
+            f"Left out, because they instruct an assistant: {some_of(personas)}. "
+            "Copy what you want of them into the directive, on the Assistant page."
+        )
+    if rest:
+        sentences.append(f"Left out, because they are not files of memories: {some_of(rest)}.")
+    return sentences

@@ -1,5 +1,6 @@
 """The conversations of a ChatGPT data export."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from nimbus.core.memories import Draft
 from nimbus.core.text import shorten
+from nimbus.memory import dialogue
 
 LAST_SECOND = 32_503_680_000  # the year 3000; some messages are stamped in milliseconds
 
@@ -20,6 +22,14 @@ class _Message(BaseModel):
     content: dict[str, Any]
     create_time: _Moment | None = None
     recipient: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def attached(self) -> int:
+        """How many files came with it. A picture is listed both as a part and as an attachment."""
+        parts = _listed(self.content.get("parts"))
+        pointers = [part for part in parts if isinstance(part, dict) and "text" not in part]
+        return max(len(pointers), len(_listed((self.metadata or {}).get("attachments"))))
 
 
 class _Node(BaseModel):
@@ -43,10 +53,14 @@ class Conversation(BaseModel):
             at = node.parent
         return [message for message in reversed(branch) if message]
 
-    def drafts(self, passage: str) -> Iterator[Draft]:
+    def drafts(self, passage: str, skipped: Counter[str]) -> Iterator[Draft]:
         """The lines of the dialogue, then what ChatGPT had saved or been told about the person."""
         facts = []
-        for message in self._messages():
+        branch = self._messages()
+        everything = [node for node in self.mapping.values() if node.message]
+        skipped["messages that were redone"] += len(everything) - len(branch)
+        for message in branch:
+            skipped[dialogue.ATTACHMENTS] += message.attached
             at = message.create_time or self.create_time
             role, text = message.author.get("role"), _text(message.content)
             draft = Draft(
@@ -59,17 +73,22 @@ class Conversation(BaseModel):
             elif message.recipient == "bio":
                 facts.append(draft)
             elif role == "user":
-                yield replace(draft, importance=0.3, passage=passage)
+                yield dialogue.said(draft, passage)
             elif role == "assistant" and text.strip() and message.recipient in (None, "all"):
-                # Stored as expired: another model's answers are worth a search, but are not facts to recall.
-                answer = replace(draft, content=f"ChatGPT: {text}", importance=0.2, passage=passage)
-                yield replace(answer, ttl="months", expires=draft.created or 0)
+                yield dialogue.answered(draft, passage, "ChatGPT")
+            elif role != "system" and (text.strip() or "parts" not in message.content):
+                skipped[dialogue.WORKINGS] += 1
+            if message.content.get("user_instructions"):
+                skipped["instructions on how to answer"] += 1
         yield from facts
 
 
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def _text(content: dict[str, Any]) -> str:
-    parts = content.get("parts")
-    texts = [p.get("text") if isinstance(p, dict) else p for p in parts] if isinstance(parts, list) else []
+    texts = [part.get("text") if isinstance(part, dict) else part for part in _listed(content.get("parts"))]
     return "\n".join(text for text in texts if isinstance(text, str))
 
 

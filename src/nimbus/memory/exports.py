@@ -31,9 +31,9 @@ class Exported(BaseModel):
             self.pinned,
             source=self.source or file,
             passage=None if self.batch is None else f"{file} {self.batch}",
-            created=_seconds(self.created),
-            expires=_seconds(self.expires),
-            superseded=_seconds(self.superseded),
+            created=seconds(self.created),
+            expires=seconds(self.expires),
+            superseded=seconds(self.superseded),
             replaced_by=self.replaced_by,
         )
 
@@ -43,7 +43,7 @@ class Export(BaseModel):
     memories: list[Exported]
 
 
-def _seconds(moment: datetime | None) -> float | None:
+def seconds(moment: datetime | None) -> float | None:
     """Programs write the year 1 or 9999 for no date, and neither can be shown in every zone."""
     if moment is None or not 1970 <= moment.year < 3000:
         return None

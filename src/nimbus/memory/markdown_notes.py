@@ -1,15 +1,21 @@
 """Notes in Markdown, as other assistants and people keep them: one memory for each item or paragraph."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from nimbus.core.text import one_line, shorten
 
-_FRONT_MATTER = re.compile(r"\A\s*---\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*)+---\n")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+DEEPEST = 100  # levels of Markdown, of which a list takes two; the parser drops what lies deeper
+LEAD_BYTES = 80
+LINE_BREAK = "\\\n"
+
+_FRONT_MATTER = re.compile(r"\s*+---\n[\w-]++:.*\n(?:(?!---\n)(?:[\w-]++:|[ \t-]).*\n)*+---\n")
+_ENTRY_SEPARATOR = re.compile(r"^[ \t]*+§[ \t]*+$", re.MULTILINE)
+_LIST_NUMBER_OR_FENCE = re.compile(r"[\W_]*?(\d++[.)]\s|```.*|~~~.*)")
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪●·–][ \t]+", re.MULTILINE)
+_WORD = re.compile(r"[^\W_]+")
 _DATE = re.compile(r"20\d\d-\d\d-\d\d")
 _GENERIC_WORD = "nimbus|long[- ]term|my|your|project|daily|memory|memories|notes|log|index|md"
 _GENERIC_TITLE = re.compile(rf"(?i)(\W|{_DATE.pattern}|\b({_GENERIC_WORD})\b)*+")
@@ -32,9 +38,35 @@ def day_in(text: str) -> date | None:
 
 
 def as_item(text: str) -> str:
-    """A list item that `notes` reads back as the same text."""
-    line = one_line(text).replace("<!--", "<\\!--")
-    return f"- \\{line}" if _MARKUP_AT_START.match(line) else f"- {line}"
+    """A list item that `notes` reads back as the same text, line by line."""
+    lines = text.replace("<!--", "<\\!--").splitlines()
+    escaped = (f"\\{line}" if _MARKUP_AT_START.match(line) or line != one_line(line) else line for line in lines)
+    return "- " + f"{LINE_BREAK}  ".join(escaped)
+
+
+def _unwrapped(paragraph: str) -> str:
+    """Only a backslash at its end breaks a line, and one at its start keeps its spaces."""
+    lines = []
+    for written in paragraph.split(LINE_BREAK):
+        line = written.lstrip()
+        lines.append(line[1:] if line.startswith("\\") else one_line(line))
+    return "\n".join(lines).replace("<\\!--", "<!--")
+
+
+def _without_comments(text: str) -> str:
+    kept = []
+    done = 0
+    while (start := text.find("<!--", done)) >= 0 and (end := text.find("-->", start + 4)) >= 0:
+        kept.append(text[done:start])
+        done = end + 3
+    return "".join([*kept, text[done:]])
+
+
+def _lead(part: str) -> str:
+    """Cut between words, so that no half of a key is left that could not be told for one."""
+    part = part.rstrip(":")
+    cut = shorten(part, LEAD_BYTES)
+    return cut if cut == part else re.sub(r"[!-~]*…$", "…", cut)
 
 
 def _heading(title: str) -> tuple[str, date | None]:
@@ -50,9 +82,8 @@ def _blocks(text: str) -> Iterator[tuple[str, int, str]]:
     """Each heading with its level, and each row, item or paragraph with its depth in lists."""
     from markdown_it import MarkdownIt
 
-    parser = (
-        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference", "code"])
-    )
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": DEEPEST})
+    parser.enable("table").disable(["inline", "reference", "code"])
     tokens = parser.parse(text)
     depth = 0
     header: list[str] = []
@@ -73,15 +104,18 @@ def _blocks(text: str) -> Iterator[tuple[str, int, str]]:
             case "table_close", _:
                 header = []
             case "inline", _:
-                yield "text", depth, one_line(token.content).removeprefix("\\").replace("<\\!--", "<!--")
+                yield "text", depth, _unwrapped(token.content)
             case "fence", _:
                 yield "text", depth, token.content.strip()
 
 
 def notes(text: str, day: date | None = None) -> Iterator[Note]:
     """An item keeps its headings and parents ("Robin: likes tea"), without which it would mean little."""
-    text = _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", text))
-    text = _TYPED_BULLET.sub(r"\1- ", _COMMENT.sub("", text.replace("\u00a0", " ")))
+    text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ")
+    if front_matter := _FRONT_MATTER.match(text):
+        text = text[front_matter.end() :]
+    text = _TYPED_BULLET.sub(r"\1- ", _without_comments(text))
+    text = _ENTRY_SEPARATOR.sub("#", text)  # as an empty heading, it ends whatever came before
     headings: dict[int, tuple[str, date | None]] = {}
     parents: dict[int, str] = {}
     section = 0
@@ -92,7 +126,19 @@ def notes(text: str, day: date | None = None) -> Iterator[Note]:
         elif words:
             parents = {n: parent for n, parent in parents.items() if 0 < n < level}
             topics = [topic for topic, _ in headings.values()]
-            lead = [shorten(part.rstrip(":"), 80) for part in (*topics, *parents.values()) if part]
+            lead = [_lead(part) for part in (*topics, *parents.values()) if part]
             dated = next((named for _, named in reversed(headings.values()) if named), day)
             yield Note(": ".join([*lead, words]), section, dated, listed=kind == "row" or level > 0)
             parents[level] = words
+
+
+def lines_left_out(text: str, found: Iterable[Note]) -> list[int]:
+    """The numbers of the lines with a word that is in no note, whatever the reason."""
+    kept = {word for note in found for word in _WORD.findall(note.text)}
+    numbers = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if markup := _LIST_NUMBER_OR_FENCE.match(line):
+            line = line[markup.end() :]
+        if not kept.issuperset(_WORD.findall(_heading(line.lstrip("# "))[0])):
+            numbers.append(number)
+    return numbers

@@ -10,16 +10,17 @@ from nimbus.memory import ranking
 from nimbus.memory.forgetting import Forgetting
 from nimbus.memory.meaning import Meaning
 from nimbus.memory.ranking import LENT, SEEDS, Candidate
-from nimbus.memory.words import indexed, query_words
+from nimbus.memory.words import indexed, is_small_talk, query_words, split
 from nimbus.store import episodes, memories, state
-from nimbus.store.db import Database, Transaction
+from nimbus.store.db import Database, Reader, Transaction
 from nimbus.store.episodes import Filter
 from nimbus.store.indexes import HISTORY, MEMORIES, Text
 from nimbus.store.memories import Gist
 from nimbus.store.messages import Kind, Message
 
 POSTINGS = 1500  # the newest rows with a word; one that is in more says little
-INDEX_BATCH = 1000
+FLOOR = 0.2
+INDEX_BATCH = 200
 INDEXED_CHARACTERS = 100_000
 
 
@@ -31,14 +32,19 @@ class Recall:
     async def for_turn(self, person: int, query: str, limit: int, now: float) -> list[tuple[Memory, int]]:
         """Every pinned memory, then up to `limit` others that bear on the query."""
         pinned = memories.pinned(self._db.read, person)
-        found = await self.memories(person, query, limit + len(pinned), alive_at=now) if limit else []
+        found = []
+        if limit and not is_small_talk(query):
+            found = await self.memories(person, query, limit + len(pinned), alive_at=now, floor=FLOOR)
         others = [(memory, percent) for memory, percent in found if not memory.pinned]
         return [(memory, 100) for memory in pinned] + others[:limit]
 
     async def memories(
-        self, person: int, query: str, limit: int, *, alive_at: float | None = None
+        self, person: int, query: str, limit: int, *, alive_at: float | None = None, floor: float = 0
     ) -> list[tuple[Memory, int]]:
-        """Best first, each with a percentage. With `alive_at`, those expired by then are left out."""
+        """Best first, each with a percentage. With `alive_at`, those expired by then are left out.
+
+        Nothing is found if no memory has a word of the query and none has a cosine of `floor` with it.
+        """
         read = self._db.read
         if not limit or not (total := memories.span(read, person)):
             return []
@@ -48,6 +54,8 @@ class Recall:
         )
         best = ranking.best(keywords, SEEDS)
         near, cosine = await self.meaning.near(MEMORIES, person, query, best)
+        if not keywords and cosine < floor:
+            return []
         recallable = partial(memories.recallable, read, person, alive_at=alive_at or -math.inf)
         seeds = ranking.fuse(keywords, near, max(SEEDS, limit))
         rows = recallable(seeds)
@@ -62,6 +70,16 @@ class Recall:
         hits = ranking.order(seeds, candidates, words, max([cosine, *best.values()]), limit)
         found = memories.several(read, person, (hit.id for hit in hits))
         return [(found[hit.id], hit.percent) for hit in hits if hit.id in found]
+
+    async def corrected(self, person: int, query: str, limit: int) -> list[Memory]:
+        """Corrected memories that have a word of the query. They are in no index, so all of them are read."""
+        words = tuple(query_words(query))
+
+        def matching(db: Reader) -> list[Memory]:
+            rows = memories.corrected(db, person)
+            return [row for row in rows if any(word.startswith(words) for word in split(row.content))]
+
+        return (await self._db.scan(matching))[:limit]
 
     async def history(
         self, wanted: Filter, query: str, limit: int, *, by_meaning: bool = True

@@ -22,6 +22,11 @@ _COMMON = """
     we were what when where which while who whom whose why with would you your
 """
 _STOP_WORDS = frozenset(_COMMON.split())
+_PLEASANTRIES = """
+    a afternoon alright bye cheers cool evening fine for good goodbye goodnight great hello hey hi lot morning
+    much nice night no ok okay perfect please so sorry sure thank thanks that there thx very welcome yeah yes you
+"""
+_SMALL_TALK = frozenset(_PLEASANTRIES.split())
 
 
 @cache
@@ -58,6 +63,11 @@ def query_words(text: str) -> list[str]:
         words = [word for word in words if len(word) > 1]
     half = MAX_QUERY_WORDS // 2
     return words if len(words) <= MAX_QUERY_WORDS else words[:half] + words[-half:]
+
+
+def is_small_talk(text: str) -> bool:
+    """A greeting or thanks with nothing else in it."""
+    return _SMALL_TALK.issuperset(split(text))
 
 
 def normalised(text: str) -> str:

@@ -17,7 +17,7 @@ NIGHTLY_DECAY, LEAST_IMPORTANCE = 0.99, 0.05
 
 
 def find(db: Reader, person: int, content: str) -> Memory | None:
-    return memories.same_as(db, person, _digest(content))
+    return memories.same_as(db, person, digest(content))
 
 
 def remember(
@@ -26,39 +26,22 @@ def remember(
     """Its id, and whether it is new. An `echo` of what the model was just shown strengthens nothing."""
     known = find(tx, person, _checked(draft.content))
     if known is None or known.superseded is not None:
-        if draft.turn and memories.is_forgotten_for(tx, person, _digest(draft.content), draft.turn):
+        if draft.turn and memories.is_forgotten_for(tx, person, digest(draft.content), draft.turn):
             raise Conflict("That memory was just deleted, so it was not stored again.")
-        return _insert(tx, person, draft, now), True
+        return insert(tx, person, draft, now), True
     if not echo:
         importance = min(known.importance + REPEAT_GAIN, 1)
-        _strengthen(tx, person, replace(known, importance=importance), draft, now)
+        strengthen(tx, person, replace(known, importance=importance), draft, now)
     return known.id, False
 
 
-def _strengthen(tx: Transaction, person: int, known: Memory, draft: Draft, now: float) -> None:
+def strengthen(tx: Transaction, person: int, known: Memory, draft: Draft, now: float) -> None:
     """Makes it at least as important and as lasting as the draft that says the same."""
     importance = max(known.importance, draft.importance)
     memories.update(tx, person, known.id, importance=importance, pinned=known.pinned or draft.pinned)
     wanted = expiry(draft.ttl, draft.pinned, now)
     if known.expires is not None and (wanted is None or wanted > known.expires):
         memories.update(tx, person, known.id, ttl=draft.ttl, expires=wanted)
-
-
-def take_in(tx: Transaction, person: int, drafts: Sequence[Draft], now: float) -> list[int]:
-    """Adds those that are not there yet, even as corrected ones, and returns their ids."""
-    added: dict[int, Draft] = {}
-    batches: dict[str, int] = {}
-    for draft in drafts:
-        known = find(tx, person, _checked(draft.content))
-        # An export holds a fact twice if it was corrected and later became true again.
-        if not known or (known.id in added and known.superseded and not draft.superseded):
-            added[id := _insert(tx, person, draft, now)] = draft
-            if draft.passage is not None:
-                memories.update(tx, person, id, batch=batches.setdefault(draft.passage, id))
-    for id, draft in added.items():
-        if draft.replaced_by and (successor := find(tx, person, draft.replaced_by)):
-            memories.update(tx, person, id, superseded_by=successor.id)
-    return list(added)
 
 
 def correct(tx: Transaction, person: int, old: Memory, draft: Draft, now: float) -> int:
@@ -69,7 +52,7 @@ def correct(tx: Transaction, person: int, old: Memory, draft: Draft, now: float)
     inherited = replace(draft, importance=old.importance, ttl=ttl, pinned=old.pinned)
     id, _ = remember(tx, person, inherited, now, echo=True)
     if id != old.id:
-        _strengthen(tx, person, memories.get(tx, person, id), inherited, now)
+        strengthen(tx, person, memories.get(tx, person, id), inherited, now)
         memories.update(tx, person, old.id, superseded=now, superseded_by=id)
         MEMORIES.drop(tx, person, old.id)
     return id
@@ -87,7 +70,7 @@ def edit(
 ) -> Memory:
     old = memories.get(tx, person, id)
     if content is not None and (content := _checked(content)) != old.content:
-        memories.update(tx, person, id, content=content, digest=_digest(content))
+        memories.update(tx, person, id, content=content, digest=digest(content))
         MEMORIES.drop(tx, person, id)
         if old.superseded is None:
             _index(tx, person, id, content)
@@ -99,6 +82,13 @@ def edit(
         ttl, pinned = ttl or old.ttl, old.pinned if pinned is None else pinned
         memories.update(tx, person, id, ttl=ttl, pinned=pinned, expires=expiry(ttl, pinned, now))
     return memories.get(tx, person, id)
+
+
+def reindex(tx: Transaction, person: int, id: int) -> None:
+    """For a backup's copy, in which the text was changed. It uses only what every format has."""
+    content = memories.content(tx, id)
+    memories.update(tx, person, id, digest=digest(content))
+    MEMORIES.add_words(tx, [(id, person, indexed(content))])
 
 
 def renew(tx: Transaction, person: int, found: Sequence[Memory], now: float) -> None:
@@ -117,12 +107,12 @@ def nightly_pass(tx: Transaction, since: float, now: float) -> str:
     return f"{merged} merged, {decayed} decayed, {memories.count_expired(tx, since, now)} expired"
 
 
-def _insert(tx: Transaction, person: int, draft: Draft, now: float) -> int:
+def insert(tx: Transaction, person: int, draft: Draft, now: float) -> int:
     content = _checked(draft.content)
     id = memories.add(
         tx,
         person,
-        digest=_digest(content),
+        digest=digest(content),
         content=content,
         **{
             name: getattr(draft, name)
@@ -149,5 +139,5 @@ def _checked(content: str) -> str:
     return content
 
 
-def _digest(content: str) -> bytes:
+def digest(content: str) -> bytes:
     return sha256(normalised(content).encode(errors="replace")).digest()[:16]

@@ -1,27 +1,50 @@
 """One archive of a home, which is consistent even while Nimbus runs."""
 
+import json
 import os
-import shutil
 import sqlite3
 import tempfile
 import zipfile
-import zlib
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from nimbus.core.errors import Conflict, NotFound, Refused, TooLarge
-from nimbus.store.db import Reader
+from nimbus.core.errors import Conflict, NotFound, Unavailable
+from nimbus.core.listing import some_of
+from nimbus.core.secrets import Secrets
+from nimbus.core.text import whole
+from nimbus.store import backup_secrets
+from nimbus.store.config_file import read_config_text
+from nimbus.store.db import Reader, Transaction
 from nimbus.store.faults import storage_error
 from nimbus.store.home import Home
-from nimbus.store.migrate import VERSION
 
-DATABASE, CONFIG = "nimbus.db", "config.toml"
-FOLDERS = ("files", "skills", "skill-drafts")
-SECRET_ENTRIES = ("token", "mcp")
-SECRET_KEYS = ("api_key", "token", "search_key", "client_secret", "headers", "env")
-MAX_MEMBERS = 1_000_000
+DATABASE = "nimbus.db"
+CONFIG = "config.toml"
+TIMES = "times.json"  # a zip's own times have no zone, and only even seconds
+FOLDERS = ("files", "skills", "skill-drafts", "mcp/work")
+TOKEN = "token"
+SIGN_INS = "mcp/oauth.sqlite3"
+
+Reindex = Callable[[Transaction, int, int], None]
+"""Given a person and the id of a memory whose text was changed."""
+
+
+@dataclass(slots=True)
+class Report:
+    struck: list[str] = field(default_factory=list)
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # by the reason
+
+    def leave_out(self, name: str, reason: str) -> None:
+        self.left_out.setdefault(reason, []).append(name)
+
+    @property
+    def notices(self) -> list[str]:
+        notices = [f"Left out, because {why}: {some_of(names)}." for why, names in self.left_out.items()]
+        if self.struck:
+            notices.append(f"A key was replaced by [secret] in the copy of: {some_of(self.struck)}.")
+        return notices
 
 
 def integrity(db: Reader) -> str:
@@ -33,106 +56,115 @@ def integrity(db: Reader) -> str:
     return "" if found == "ok" else found
 
 
-def back_up(home: Home, target: Path, *, secrets: bool) -> None:
+def back_up(home: Home, target: Path, reindex: Reindex, *, secrets: bool) -> list[str]:
+    """Returns sentences on whatever the archive lacks."""
     if not home.database.exists():
         raise NotFound(f"{home.path} has no database yet.")
     if target.exists():
         raise Conflict(f"{target} exists already.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".nimbus-") as scratch:
-        copy, draft = Path(scratch, DATABASE), Path(scratch, "archive")
-        try:
-            with closing(sqlite3.connect(home.database)) as live:
-                live.execute("VACUUM INTO ?", (str(copy),))  # one snapshot, without deleted rows' leftovers
-        except sqlite3.Error as why:
-            raise storage_error(why, home.database) from None
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.write(copy, DATABASE)
-            if home.config.exists():
-                text = home.config.read_text("utf-8-sig")
-                archive.writestr(CONFIG, text if secrets else _without_secrets(text))
-            for path in _files(home.path, (*FOLDERS, *SECRET_ENTRIES * secrets)):
-                archive.write(path, path.relative_to(home.path).as_posix())
-        draft.chmod(0o600)
-        draft.replace(target)
-
-
-def restore(home: Home, source: Path) -> Path | None:
-    """The caller holds the lock. What is replaced is moved aside, to the folder that this returns."""
-    with tempfile.TemporaryDirectory(dir=home.path, prefix=".restore-") as scratch:
-        unpacked = Path(scratch)
-        _unpack(source, unpacked)
-        _check(unpacked / DATABASE, source)
-        incoming = [path.name for path in unpacked.iterdir()]
-        outgoing = {*incoming, f"{DATABASE}-wal", f"{DATABASE}-shm", *(FOLDERS if len(incoming) > 1 else ())}
-        aside = None
-        if present := [name for name in outgoing if os.path.lexists(home.path / name)]:
-            (home.path / "backups").mkdir(exist_ok=True)
-            aside = Path(tempfile.mkdtemp(dir=home.path / "backups", prefix="before-restore-"))
-            for name in present:
-                (home.path / name).rename(aside / name)
-        for name in incoming:
-            (unpacked / name).rename(home.path / name)
-    return aside
-
-
-def _unpack(source: Path, folder: Path) -> None:
-    with source.open("rb") as file:
-        if file.read(15) == b"SQLite format 3":  # the copy that is made before a migration
-            shutil.copyfile(source, folder / DATABASE)
-            return
+    if any(target.resolve().is_relative_to((home.path / folder).resolve()) for folder in FOLDERS):
+        raise Conflict(f"{target.parent} is itself backed up. Choose another folder.")
     try:
-        with zipfile.ZipFile(source) as archive:
-            known = (DATABASE, CONFIG, *FOLDERS, *SECRET_ENTRIES)
-            members = [m for m in archive.infolist() if m.filename.partition("/")[0] in known]
-            if (
-                len(members) > MAX_MEMBERS
-                or sum(m.file_size for m in members) > shutil.disk_usage(folder).free
-            ):
-                raise TooLarge(f"{source} unpacks to more than the disk has room for.")
-            for member in members:
-                path = Path(archive.extract(member, folder))
-                path.chmod(0o700 if member.is_dir() or member.external_attr >> 16 & 0o100 else 0o600)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise Refused(f"{source} is not a Nimbus backup, or is damaged.") from None
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".nimbus-") as scratch:
+            draft = Path(scratch, "archive")
+            report = _write(home, draft, reindex, None if secrets else backup_secrets.known_to(home))
+            draft.chmod(0o600)
+            draft.replace(target)
+    except sqlite3.Error as why:
+        raise storage_error(why, home.database) from None
+    except OSError as why:
+        raise Unavailable(f"{target} could not be written: {why.strerror}.") from None
+    return report.notices
 
 
-def _check(database: Path, source: Path) -> None:
-    with closing(sqlite3.connect(database)) as connection:
-        reader = Reader(connection)
-        if (damage := integrity(reader)) or not (version := reader.value("PRAGMA user_version")):
-            raise Refused(f"{source} holds no sound Nimbus database. {damage}".strip())
-    if version > VERSION:
-        raise Refused(f"{source} is from a newer release. Upgrade Nimbus first.")
+def _write(home: Home, draft: Path, reindex: Reindex, hidden: Secrets | None) -> Report:
+    from nimbus.store.config_secrets import without_secrets
+
+    report = Report()
+    times: dict[str, int] = {}
+    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        copy = _snapshot(home.database, draft.with_name(DATABASE))
+        _clean(copy, reindex, hidden)
+        archive.write(copy, DATABASE)
+        if home.config.exists():
+            text = read_config_text(home.config)
+            archive.writestr(CONFIG, without_secrets(text) if hidden else text)
+        if not hidden and (home.path / TOKEN).exists():
+            archive.write(home.path / TOKEN, TOKEN)
+        if not hidden and (home.path / SIGN_INS).exists():
+            archive.write(_snapshot(home.path / SIGN_INS, draft.with_name("sign-ins")), SIGN_INS)
+        for name in _names(home.path, report):
+            try:
+                times[name] = (home.path / name).stat().st_mtime_ns
+                _add(archive, home.path / name, name, hidden, report)
+            except FileNotFoundError:  # deleted meanwhile
+                continue
+            except PermissionError:
+                report.leave_out(name, "they cannot be read")
+        archive.writestr(TIMES, json.dumps(times))
+    return report
 
 
-def _files(root: Path, names: tuple[str, ...]) -> Iterator[Path]:
-    for name in names:
-        yield from [root / name] if (root / name).is_file() else ()
-        for parent, _, files in os.walk(root / name):
-            yield from (
-                path
-                for file in files
-                if (path := Path(parent, file)).is_file() and not file.endswith(".part")
-            )
+def _snapshot(database: Path, copy: Path) -> Path:
+    with closing(sqlite3.connect(database)) as live:
+        live.execute("VACUUM INTO ?", (str(copy),))
+    return copy
 
 
-def _without_secrets(text: str) -> str:
-    """Comments go too, since an old key is often kept in one."""
-    import tomlkit
+def _clean(copy: Path, reindex: Reindex, hidden: Secrets | None) -> None:
+    """The home may be in an earlier format, if this release has not run it yet."""
+    with closing(sqlite3.connect(copy, isolation_level=None)) as connection:
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA secure_delete = ON")
+        tx = Transaction(connection)
+        tables = {name for (name,) in tx.all("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        with tx.savepoint():
+            if "sessions" in tables:  # or a restore would let in a browser that has been signed out
+                tx.run("DELETE FROM sessions")
+            if hidden:
+                for person, id in backup_secrets.strike_database(tx, hidden):
+                    reindex(tx, person, id)
+        for index in tables & {"memories_words", "messages_words"}:  # deleted words stay until it is merged
+            tx.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
-    def strip(table: MutableMapping[str, Any]) -> dict[str, Any]:
-        kept = {
-            key: strip(value) if isinstance(value, dict) else value
-            for key, value in table.items()
-            if key not in SECRET_KEYS
-        }
-        if kept.get("search") in ("tavily", "brave"):  # invalid without its key
-            del kept["search"]
-        return kept
 
+def _add(archive: zipfile.ZipFile, path: Path, name: str, hidden: Secrets | None, report: Report) -> None:
+    if path.is_dir() or not (hidden and backup_secrets.is_in_file(path, hidden)):
+        archive.write(path, name)
+    elif (struck := backup_secrets.struck_text(path, hidden)) is None:
+        report.leave_out(name, "they hold a key that cannot be taken out of them (--secrets keeps them)")
+    else:
+        entry = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
+        archive.writestr(entry, struck, zipfile.ZIP_DEFLATED)
+        report.struck.append(name)
+
+
+def _names(home: Path, report: Report) -> Iterator[str]:
+    for folder in FOLDERS:
+        if (home / folder).is_dir():
+            yield from _names_in(home, folder, (home / folder).resolve(), report)
+
+
+def _names_in(home: Path, folder: str, root: Path, report: Report) -> Iterator[str]:
+    """A linked skill is copied. Other links are followed only to a file under `root`, since one may point anywhere."""
     try:
-        return tomlkit.dumps(strip(tomlkit.parse(text).unwrap()))
-    except ValueError:
-        raise Refused(
-            "config.toml is not valid TOML, so its secrets cannot be left out. Mend it first."
-        ) from None
+        entries = sorted(os.listdir(home / folder))
+    except OSError:
+        report.leave_out(folder, "they cannot be read")
+        return
+    for entry in entries:
+        name = f"{folder}/{entry}"
+        path = home / name
+        if entry.startswith(".") and entry.endswith(".part"):  # a write that has not finished
+            continue
+        if whole(name) != name:
+            report.leave_out(whole(name), "their names are not UTF-8")
+        elif path.is_dir() and (folder == "skills" or not path.is_symlink()):
+            yield name
+            is_own_root = folder in ("files", "skills")  # a person's files, or a skill
+            yield from _names_in(home, name, path.resolve() if is_own_root else root, report)
+        elif path.is_file() and (path.resolve().is_relative_to(root) or entry.lower() == "skill.md"):
+            yield name
+        else:
+            report.leave_out(name, "they are links or special files")

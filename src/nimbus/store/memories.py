@@ -22,6 +22,10 @@ def get(db: Reader, person: int, id: int) -> Memory:
     raise NotFound(f"There is no memory {id}.")
 
 
+def content(db: Reader, id: int) -> str:
+    return str(db.value("SELECT content FROM memories WHERE id = ?", id))
+
+
 def several(db: Reader, person: int, ids: Iterable[int]) -> dict[int, Memory]:
     sql = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) AND +person = ?"
     return {row[0]: _memory(row) for row in db.all(sql, dump(list(ids)), person)}
@@ -52,6 +56,12 @@ def page(db: Reader, person: int, limit: int, before: int, *, superseded: bool =
     """Newest first."""
     sql = f"{_SELECT} WHERE person = ? AND id < ? AND (? OR superseded IS NULL) ORDER BY id DESC LIMIT ?"
     return [_memory(row) for row in db.all(sql, person, before, superseded, limit)]
+
+
+def corrected(db: Reader, person: int) -> list[Memory]:
+    """Newest first."""
+    sql = f"{_SELECT} WHERE person = ? AND superseded NOT NULL ORDER BY id DESC"
+    return [_memory(row) for row in db.all(sql, person)]
 
 
 def without_expiry(db: Reader) -> list[tuple[int, Memory]]:

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from nimbus.cli.client import connect
+from nimbus.cli.client import Client, connect
 from nimbus.cli.output import json_option, note, print_json, say, table, when
 from nimbus.core.errors import NotFound, Refused
-from nimbus.core.memories import HOURS, holds_memories
+from nimbus.core.memories import HOURS, NOTHING_TO_IMPORT, holds_memories, not_imported
 from nimbus.core.transcript import Json
 
 limit_option = click.option("--limit", default=20, show_default=True)
@@ -57,14 +57,14 @@ def edit(id: int, words: tuple[str, ...], importance: float | None, ttl: str | N
 @memory.command()
 @click.argument("id", type=int)
 def pin(id: int) -> None:
-    """Keep a memory for good."""
+    """Show a memory to the model in every turn."""
     _change(id, {"pinned": True})
 
 
 @memory.command()
 @click.argument("id", type=int)
 def unpin(id: int) -> None:
-    """Let its lifetime apply again."""
+    """Show it only when it is recalled, and let its lifetime apply again."""
     _change(id, {"pinned": False})
 
 
@@ -89,29 +89,43 @@ def export(format: str) -> None:
 
 @memory.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def import_(paths: tuple[Path, ...]) -> None:
-    """Read exports, MEMORY.md and memory/*.md, or a ChatGPT export: files, folders or zips."""
-    files, refused = [file for path in paths for file in _files_in(path)], False
+@click.option("--again", is_flag=True, help="Also bring back what you deleted or edited after an earlier import.")
+def import_(paths: tuple[Path, ...], again: bool) -> None:
+    """Read Markdown notes, or an export of Nimbus, ChatGPT or Claude: files, folders or zips."""
+    files = [file for path in paths for file in _files_in(path)]
     with connect() as client:
-        for file in files:
-            try:
-                counts = client.post("/api/memories/import", file.read_bytes(), name=file.name)
-                say(f"{file.name}: {counts['added']} added, {counts['known']} known already.")
-            except Refused as why:
-                note(f"nimbus: {why}")
-                refused = True
-    raise SystemExit(refused)
+        succeeded = [_import_file(client, file, again) for file in files]
+    raise SystemExit(not all(succeeded))
+
+
+def _import_file(client: Client, file: Path, again: bool) -> bool:
+    try:
+        result = client.post("/api/memories/import", file.read_bytes(), name=file.name, again=again)
+    except OSError as why:
+        note(f"nimbus: {file} cannot be read: {why.strerror}.")
+        return False
+    except Refused as why:
+        note(f"nimbus: {why}")
+        return False
+    say(f"{file.name}: {result['added']} added, {result['known']} known already.")
+    for notice in result["notices"]:
+        note(notice)
+    if result["withheld"]:
+        note("To bring those back, add --again.")
+    return True
 
 
 def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     root = path.resolve()
-    if found := [
-        p for p in sorted(root.rglob("*")) if p.is_file() and holds_memories(str(p.relative_to(root.parent)))
-    ]:
-        return found
-    raise NotFound(f"{path} holds no conversations.json, MEMORY.md or memory/*.md.")
+    files = {file.relative_to(root.parent).as_posix(): file for file in sorted(root.rglob("*")) if file.is_file()}
+    wanted = [file for name, file in files.items() if holds_memories(name)]
+    if not wanted:
+        raise NotFound(f"{path} {NOTHING_TO_IMPORT}")
+    for notice in not_imported(files):
+        note(notice)
+    return wanted
 
 
 def _show(query: Json, as_json: bool) -> None:
@@ -134,4 +148,5 @@ def _show(query: Json, as_json: bool) -> None:
 def _change(id: int, changes: Json) -> None:
     with connect() as client:
         changed = client.send("PATCH", f"/api/memories/{id}", changes)
-    say(f"{id}{' (pinned)' * changed['pinned']}: {changed['content']}")
+    label = f"{id} (pinned)" if changed["pinned"] else str(id)
+    say(f"{label}: {changed['content']}")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from datetime import datetime
 from pathlib import Path
 
@@ -10,7 +11,6 @@ import click
 from nimbus.cli.client import connect
 from nimbus.cli.output import json_option, note, print_json, say
 from nimbus.core.errors import Refused
-from nimbus.store import backup as archives
 from nimbus.store.home import Home
 
 
@@ -39,22 +39,31 @@ def doctor(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", required=False, type=click.Path())
 @click.option("--secrets", is_flag=True, help="Include keys, tokens and sign-ins.")
-def backup(file: Path | None, secrets: bool) -> None:
-    """Save the database, settings, files and skills as one archive. Nimbus may be running."""
-    file = file or Path(f"nimbus-{datetime.now().astimezone():%Y%m%d-%H%M%S}.zip")
-    archives.back_up(Home(os.environ), file, secrets=secrets)
-    say(f"Saved {file}, {'with' if secrets else 'without'} secrets.")
+def backup(file: str | None, secrets: bool) -> None:
+    """Save the database, settings, files and skills as one archive, in FILE or in that folder. Nimbus may be running."""
+    from nimbus.memory.writing import reindex
+    from nimbus.store.backup import back_up
+
+    target = Path(file or ".")
+    if target.is_dir() or (file or "").endswith(("/", os.sep)):
+        target /= f"nimbus-{datetime.now().astimezone():%Y%m%d-%H%M%S}.zip"
+    notices = back_up(Home(os.environ), target, reindex, secrets=secrets)
+    say(f"Saved {target}, {'with' if secrets else 'without'} secrets.")
+    for notice in notices:
+        note(notice)
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def restore(file: Path) -> None:
-    """Put a backup in place. What it replaces is kept under backups/."""
+    """Put a backup in place. The keys in use stay, and what it replaces is kept under backups/."""
+    from nimbus.store.restore import restore as put_in_place
+
     home = Home(os.environ)
     with home.locked():
-        aside = archives.restore(home, file)
+        notices = put_in_place(home, file, time.time())
     say(f"Restored {file}.")
-    if aside:
-        note(f"What it replaced, with any keys in the old config.toml, is in {aside}.")
+    for notice in notices:
+        note(notice)

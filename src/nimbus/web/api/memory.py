@@ -1,24 +1,29 @@
 """Long-term memory and the scratchpad, under their person's control."""
 
 import asyncio
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import Field
 from starlette.responses import Response
 
+from nimbus.children.parsing import parse
+from nimbus.core import caps
+from nimbus.core.errors import TooLarge
+from nimbus.core.text import size
 from nimbus.core.contract.parse import parse_scratchpad
-from nimbus.core.memories import MAX_BYTES, MAX_IMPORT_BYTES, Draft, Lifetime, Memory
+from nimbus.core.memories import MAX_IMPORT_BYTES, Draft, Lifetime, Memory
 from nimbus.core.people import Role
 from nimbus.core.transcript import Json
 from nimbus.core.turn import Scratchpad, ScratchpadUpdate
 from nimbus.memory import writing
-from nimbus.memory.words import pieces
+from nimbus.memory.importer import Importer
 from nimbus.store import memories, scratchpads
 from nimbus.web import answers
 from nimbus.web.routes import NEWEST, Body, Call, Id, Limit, Short, route
 
 Importance = Annotated[float, Field(ge=0, le=1)]
+READ_SECONDS = 300
 MODEL_SECONDS = 10  # how long a search waits for the embedding model
 IMPORT_SECONDS = 20  # and an import for its vectors, which then go on in the background
 
@@ -65,11 +70,11 @@ async def listed(
             _public(call, m) | {"percent": percent}
             for m, percent in await recall.memories(call.person, q, limit)
         ]
+        if superseded:
+            rows += [_public(call, m) for m in await recall.corrected(call.person, q, limit)]
     else:
-        rows = [
-            _public(call, m)
-            for m in memories.page(call.db.read, call.person, limit, before, superseded=superseded)
-        ]
+        page = memories.page(call.db.read, call.person, limit, before, superseded=superseded)
+        rows = [_public(call, m) for m in page]
     return {"memories": rows, "embeddings": recall.meaning.status}
 
 
@@ -77,23 +82,33 @@ async def listed(
 async def add(call: Call, body: Facts) -> Json:
     """Store these, and answer when they can be recalled. Several at once are read as lines of one text."""
     passage = "batch" if len(body.memories) > 1 else None
-    drafts = [
-        Draft(piece, fact.importance, fact.ttl, fact.pinned, passage=passage)
-        for fact in body.memories
-        for piece in pieces(fact.content, MAX_BYTES)
-    ]
-    return await _take_in(call, drafts, None)
+    drafts = [Draft(f.content, f.importance, f.ttl, f.pinned, passage=passage) for f in body.memories]
+    return await _store(call, Importer(call.person, call.parts.clock.now(), by_hand=True), drafts, None)
 
 
 @route("POST", "/api/memories/import", Role.USER, upload=True)
-async def import_file(call: Call, name: Short) -> Json:
-    """The body is a Nimbus export, a Markdown file of notes, a ChatGPT export, or a zip of those."""
+async def import_file(call: Call, name: Short, again: bool = False) -> Json:
+    """The body is Markdown notes, an export of Nimbus, ChatGPT or Claude, or a zip. `notices` says what was left out."""
     from nimbus.memory import imports
 
-    drafts = await asyncio.to_thread(
-        imports.read, name, await call.read(MAX_IMPORT_BYTES), call.parts.config.zone
+    data = await call.read(MAX_IMPORT_BYTES)
+    reading = await parse(
+        call.person,
+        imports.read,
+        name,
+        data,
+        call.parts.config.zone,
+        name=name,
+        seconds=READ_SECONDS,
+        megabytes=imports.megabytes_for(data),
     )
-    return await _take_in(call, drafts, IMPORT_SECONDS)
+    importer = Importer(call.person, call.parts.clock.now(), again=again)
+    counts = await _store(call, importer, reading.drafts, IMPORT_SECONDS)
+    if importer.withheld:
+        reading.notices.append(
+            f"{name}: {importer.withheld} left out, because you deleted or edited them after an earlier import."
+        )
+    return counts | {"withheld": importer.withheld, "notices": reading.notices}
 
 
 @route("GET", "/api/memories/export")
@@ -103,8 +118,10 @@ async def export(call: Call, format: Literal["json", "markdown"] = "json") -> Re
 
     rows = (await call.db.scan(lambda db: memories.page(db, call.person, -1, NEWEST, superseded=True)))[::-1]
     if format == "json":
-        return answers.download(exports.as_json(rows), "memories.json", "application/json")
-    return answers.download(exports.as_markdown(rows, call.parts.config.zone), "memories.md", "text/markdown")
+        text = await asyncio.to_thread(exports.as_json, rows)
+        return answers.download(text, "memories.json", "application/json")
+    text = await asyncio.to_thread(exports.as_markdown, rows, call.parts.config.zone)
+    return answers.download(text, "memories.md", "text/markdown")
 
 
 @route("PATCH", "/api/memories/{id}")
@@ -135,16 +152,27 @@ async def scratchpad(call: Call) -> Scratchpad:
 @route("PATCH", "/api/scratchpad")
 async def change_scratchpad(call: Call, body: Pad) -> Scratchpad:
     """Replace the parts given."""
+    _check_fits(body)
     changes = parse_scratchpad(body.model_dump()) or ScratchpadUpdate()
     return await call.db.write(lambda tx: scratchpads.update(tx, call.person, changes))
 
 
-async def _take_in(call: Call, drafts: list[Draft], seconds: float | None) -> Json:
-    hide, now = call.parts.config.secrets.hide, call.parts.clock.now()
-    drafts = [replace(draft, content=hide(draft.content)) for draft in drafts]
-    ids = await call.db.write(lambda tx: writing.take_in(tx, call.person, drafts, now))
+def _check_fits(pad: Pad) -> None:
+    """The model's own changes are cut to fit. A person is told instead."""
+    if size(pad.active or "") > caps.SCRATCH_ACTIVE:
+        raise TooLarge(f"What it is working on now may have {caps.SCRATCH_ACTIVE} bytes. Shorten it.")
+    for term, goals in {"short": pad.short or [], "mid": pad.mid or [], "long": pad.long or []}.items():
+        if len([goal for goal in goals if goal.strip()]) > caps.SCRATCH_ITEMS:
+            raise TooLarge(f"There may be {caps.SCRATCH_ITEMS} {term}-term goals. Remove some.")
+        for number, goal in enumerate(goals, 1):
+            if size(goal.strip()) > caps.SCRATCH_ITEM:
+                raise TooLarge(f"A goal may have {caps.SCRATCH_ITEM} bytes. Shorten {term}-term goal {number}.")
+
+
+async def _store(call: Call, importer: Importer, drafts: list[Draft], seconds: float | None) -> Json:
+    await importer.store(call.db, drafts, call.parts.config.secrets.hide)
     await call.assistant.recall.meaning.catch_up(seconds=seconds)
-    return {"ids": ids, "added": len(ids), "known": len(drafts) - len(ids)}
+    return {"ids": importer.added, "added": len(importer.added), "known": importer.known}
 
 
 def _public(call: Call, memory: Memory) -> Json:

@@ -1,4 +1,4 @@
-import { api, url } from "../lib/api.js";
+import { api, explain, url } from "../lib/api.js";
 import { usePages, useSettled } from "../lib/data.js";
 import { useReloadOn } from "../lib/events.js";
 import { dotted, fromNow, plural } from "../lib/format.js";
@@ -29,7 +29,8 @@ import { SettingsCard, useSettings } from "./parts/settings.js";
 
 /**
  * @typedef {{ id: number, content: string, importance: number, ttl: string, pinned: boolean, source: string, turn: string | null,
- *   created: number, expires: number | null, expired: boolean, superseded: number | null, percent?: number }} Memory
+ *   created: number, expires: number | null, expired: boolean, superseded: number | null, 
+ *   ttl_assumed: boolean, percent?: number }} Memory
  */
 
 const LIFETIMES = [
@@ -67,7 +68,7 @@ function edit(memory, onSubmit) {
     body: html`<${Field} label="What to remember" name="content" rows="4" value=${memory?.content} required />
       <div class="fields">
         <${Field} label="Importance, 0 to 1" name="importance" type="number" min="0" max="1" step="any" value=${memory?.importance ?? 0.5} required />
-        <${Field} label="Keep it" name="ttl" value=${memory?.ttl} options=${LIFETIMES} />
+        <${Field} label="Keep it" name="ttl" value=${memory?.ttl_assumed ? "permanent" : memory?.ttl} options=${LIFETIMES} />
       </div>`,
     onSubmit,
   });
@@ -97,13 +98,33 @@ function Entry({ memory, reload }) {
   const about = dotted(
     SOURCES[memory.source] ?? memory.source,
     fromNow(memory.created),
-    expires && `${expired ? "expired" : "expires"} ${fromNow(expires)}`,
+    expires && !memory.ttl_assumed && `${expired ? "expired" : "expires"} ${fromNow(expires)}`,
   );
   return html`<${Item} title=${memory.content} badges=${badges} about=${about}
     actions=${html`<${Menu} label="Actions for ${memory.content.slice(0, 40)}" items=${items} />`} />`;
 }
 
+/** What became of the file, then what was left out of it. @param {File} file */
+async function importFile(file) {
+  try {
+    const { added, known, notices } = await api.post(url`/api/memories/import?name=${file.name}`, file);
+    return [`${file.name}: ${plural(added, "memory", "memories")} added, ${known} known already.`, ...notices];
+  } catch (error) {
+    return [`${file.name} was not imported.`, explain(error)];
+  }
+}
+
+/** @param {{ reports: string[][], onClose: () => void }} props */
+function ImportReport({ reports, onClose }) {
+  return html`<${Card} title="Import" actions=${html`<${Button} small onClick=${onClose}>Close<//>`}>
+    <${List}>
+      ${reports.map(([outcome, ...notices]) => html`<${Item} title=${outcome} about=${notices.join(" ")} />`)}
+    <//>
+  <//>`;
+}
+
 function Memories() {
+  const [imported, setImported] = useState(/** @type {string[][]} */ ([]));
   const [typed, setTyped] = useState("");
   const [superseded, setSuperseded] = useState(false);
   const query = useSettled(typed.trim());
@@ -116,24 +137,32 @@ function Memories() {
 
   /** @param {File[]} files */
   async function importFiles(files) {
+    setImported([]);
+    /** @type {string[][]} */
+    const reports = [];
     for (const file of files) {
-      const { added, known } = await api.post(url`/api/memories/import?name=${file.name}`, file);
-      toast(`${file.name}: ${plural(added, "memory", "memories")} added, ${known} known already.`);
+      reports.push(await importFile(file));
+      setImported([...reports]);
       await data.reload();
     }
   }
 
   const add = () =>
-    edit(undefined, (values) => api.post("/api/memories", { memories: [values] }).then(data.reload));
+    edit(undefined, async (values) => {
+      const { added } = await api.post("/api/memories", { memories: [values] });
+      toast(added ? "Remembered." : "That was known already. It keeps the higher importance and the longer life.");
+      await data.reload();
+    });
   const empty = query
     ? html`<${Empty} icon="search" title="Nothing recalled">No memory is close to those words.<//>`
-    : html`<${Empty} icon="brain" title="No memories yet">Say “remember that…” in a chat, or import Markdown notes or a ChatGPT export.<//>`;
+    : html`<${Empty} icon="brain" title="No memories yet">Say “remember that…” in a chat, or import Markdown notes or an export of ChatGPT or Claude.<//>`;
   return html`<div class="row toolbar">
       <${SearchBox} label="Search as the assistant would" value=${typed} onInput=${setTyped} />
       ${hasRole("user") && html`<${FileButton} icon="upload" accept=".json,.md,.zip" onFiles=${importFiles}>Import<//>`}
       <${Button} kind="primary" icon="plus" onClick=${add}>Add a memory<//>
       <${Menu} label="Export" icon="download" items=${EXPORTS} />
     </div>
+    ${imported.length > 0 && html`<${ImportReport} reports=${imported} onClose=${() => setImported([])} />`}
     <${Card}>
       ${loaded(
         data,
@@ -153,7 +182,7 @@ export default function MemoryPage() {
   const [view, setView] = useState("Memories");
   /** @type {Record<string, import("../lib/html.js").View>} */
   const views = { Memories, Scratchpad, ...(hasRole("admin") && { Recall }) };
-  return html`<${Page} title="Memory" about="What the assistant knows about you. The closest memories are put in front of it in each turn.">
+  return html`<${Page} title="Memory" about="What the assistant knows about you. Pinned memories and the closest others are put in front of it in each turn.">
     <${Tabs} label="Part of the memory" value=${view} options=${Object.keys(views)} onChange=${setView} />
     <${views[view]} />
   <//>`;

@@ -1,0 +1,20 @@
+"""How the lines of a conversation with another assistant become memories."""
+
+from dataclasses import replace
+
+from nimbus.core.memories import Draft
+
+ATTACHMENTS = "pictures and attached files"
+WORKINGS = "tool calls, their results and thinking"
+
+
+def said(draft: Draft, passage: str) -> Draft:
+    return replace(draft, importance=0.3, passage=passage)
+
+
+def answered(draft: Draft, passage: str, assistant: str) -> Draft:
+    """Stored as expired: another model's answers are worth a search, but are not facts to recall."""
+    content = f"{assistant}: {draft.content}"
+    return replace(
+        draft, content=content, importance=0.2, passage=passage, ttl="months", expires=draft.created or 0
+    )
