@@ -102,7 +102,16 @@ def test_exported_markdown_reads_back_as_the_same_text(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["One\ntwo", "List:\n- a\n- b", "A\n\nB", "if x:\n    y  = 1", "a\\\nb", "Title\n===", "a | b\n--|--", "a\n§\nb"],
+    [
+        "One\ntwo",
+        "List:\n- a\n- b",
+        "A\n\nB",
+        "if x:\n    y  = 1",
+        "a\\\nb",
+        "Title\n===",
+        "a | b\n--|--",
+        "a\n§\nb",
+    ],
 )
 def test_exported_markdown_keeps_line_breaks(text):
     assert contents("memories.md", f"{as_item(text)}\n- next".encode()) == [text, "next"]
@@ -149,7 +158,9 @@ def test_an_old_encoding_is_read_and_mentioned():
     assert "encoding" in reading.notices[0]
 
 
-@pytest.mark.parametrize("text", ["<!-- " * 50_000, "---\n" + "-a:\n" * 200], ids=["comments", "front matter"])
+@pytest.mark.parametrize(
+    "text", ["<!-- " * 50_000, "---\n" + "-a:\n" * 200], ids=["comments", "front matter"]
+)
 def test_markup_that_is_never_closed_is_plain_text(text):
     assert "".join(contents("MEMORY.md", text.encode())).count(text[-4:].strip()) >= 200
 

@@ -115,13 +115,21 @@ def test_an_approval_keeps_waiting_unless_it_has_been_answered(rig, answered):
     assert len(nimbus.start().get("/api/approvals").json()["approvals"]) == (0 if answered else 1)
 
 
-@pytest.mark.parametrize(("since", "state"), [("sent", "done"), ("not sent", "active"), ("unknown", "paused")])
+@pytest.mark.parametrize(
+    ("since", "state"), [("sent", "done"), ("not sent", "active"), ("unknown", "paused")]
+)
 def test_a_reminder_that_fell_due_is_sent_only_if_it_is_known_to_be_unsent(rig, since, state):
     nimbus = rig.start("openai")
     nimbus.say("/remind 9h water the figs")
     nimbus.kill()
-    sql(nimbus, "UPDATE routines SET due = due - 40000, schedule = json_set(schedule, '$.at', '2026-01-01T00:00:00+00:00')")
-    sql(nimbus, "INSERT INTO deliveries (person, turn, channel, route, kind, payload, at) VALUES (1, '', 'x', '', '', '{}', 1)")
+    sql(
+        nimbus,
+        "UPDATE routines SET due = due - 40000, schedule = json_set(schedule, '$.at', '2026-01-01T00:00:00+00:00')",
+    )
+    sql(
+        nimbus,
+        "INSERT INTO deliveries (person, turn, channel, route, kind, payload, at) VALUES (1, '', 'x', '', '', '{}', 1)",
+    )
     archive, _ = back_up(rig, nimbus)
     if since == "sent":
         nimbus.start()

@@ -44,7 +44,9 @@ class Conversation(BaseModel):
         for message in self.chat_messages:
             skipped[dialogue.ATTACHMENTS] += max(len(message.attachments or ()), len(message.files or ()))
             skipped[dialogue.WORKINGS] += sum(block.type != "text" for block in message.content or ())
-            draft = Draft(message.words, source=source, created=seconds(message.created_at or self.created_at))
+            draft = Draft(
+                message.words, source=source, created=seconds(message.created_at or self.created_at)
+            )
             if message.sender == "human":
                 yield dialogue.said(draft, passage)
             elif draft.content.strip():

@@ -80,7 +80,9 @@ def _read_file(reading: Reading, name: str, data: bytes, zone: tzinfo) -> None:
 
 def _read_markdown(reading: Reading, name: str, text: str, zone: tzinfo | None = None) -> None:
     if len(text) > MAX_MARKDOWN_BYTES:
-        raise TooLarge(f"{name} is over {MAX_MARKDOWN_BYTES >> 20} MB of Markdown. Split it into several files.")
+        raise TooLarge(
+            f"{name} is over {MAX_MARKDOWN_BYTES >> 20} MB of Markdown. Split it into several files."
+        )
     found = list(notes(text, day_in(name)))
     paragraphs = Counter(note.section for note in found if not note.listed)
     for note in found:

@@ -40,7 +40,9 @@ def day_in(text: str) -> date | None:
 def as_item(text: str) -> str:
     """A list item that `notes` reads back as the same text, line by line."""
     lines = text.replace("<!--", "<\\!--").splitlines()
-    escaped = (f"\\{line}" if _MARKUP_AT_START.match(line) or line != one_line(line) else line for line in lines)
+    escaped = (
+        f"\\{line}" if _MARKUP_AT_START.match(line) or line != one_line(line) else line for line in lines
+    )
     return "- " + f"{LINE_BREAK}  ".join(escaped)
 
 

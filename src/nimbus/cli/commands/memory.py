@@ -89,7 +89,9 @@ def export(format: str) -> None:
 
 @memory.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--again", is_flag=True, help="Also bring back what you deleted or edited after an earlier import.")
+@click.option(
+    "--again", is_flag=True, help="Also bring back what you deleted or edited after an earlier import."
+)
 def import_(paths: tuple[Path, ...], again: bool) -> None:
     """Read Markdown notes, or an export of Nimbus, ChatGPT or Claude: files, folders or zips."""
     files = [file for path in paths for file in _files_in(path)]
@@ -119,7 +121,9 @@ def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     root = path.resolve()
-    files = {file.relative_to(root.parent).as_posix(): file for file in sorted(root.rglob("*")) if file.is_file()}
+    files = {
+        file.relative_to(root.parent).as_posix(): file for file in sorted(root.rglob("*")) if file.is_file()
+    }
     wanted = [file for name, file in files.items() if holds_memories(name)]
     if not wanted:
         raise NotFound(f"{path} {NOTHING_TO_IMPORT}")

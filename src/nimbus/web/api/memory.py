@@ -9,11 +9,11 @@ from starlette.responses import Response
 
 from nimbus.children.parsing import parse
 from nimbus.core import caps
-from nimbus.core.errors import TooLarge
-from nimbus.core.text import size
 from nimbus.core.contract.parse import parse_scratchpad
+from nimbus.core.errors import TooLarge
 from nimbus.core.memories import MAX_IMPORT_BYTES, Draft, Lifetime, Memory
 from nimbus.core.people import Role
+from nimbus.core.text import size
 from nimbus.core.transcript import Json
 from nimbus.core.turn import Scratchpad, ScratchpadUpdate
 from nimbus.memory import writing
@@ -166,7 +166,9 @@ def _check_fits(pad: Pad) -> None:
             raise TooLarge(f"There may be {caps.SCRATCH_ITEMS} {term}-term goals. Remove some.")
         for number, goal in enumerate(goals, 1):
             if size(goal.strip()) > caps.SCRATCH_ITEM:
-                raise TooLarge(f"A goal may have {caps.SCRATCH_ITEM} bytes. Shorten {term}-term goal {number}.")
+                raise TooLarge(
+                    f"A goal may have {caps.SCRATCH_ITEM} bytes. Shorten {term}-term goal {number}."
+                )
 
 
 async def _store(call: Call, importer: Importer, drafts: list[Draft], seconds: float | None) -> Json:

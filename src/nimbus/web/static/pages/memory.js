@@ -29,7 +29,7 @@ import { SettingsCard, useSettings } from "./parts/settings.js";
 
 /**
  * @typedef {{ id: number, content: string, importance: number, ttl: string, pinned: boolean, source: string, turn: string | null,
- *   created: number, expires: number | null, expired: boolean, superseded: number | null, 
+ *   created: number, expires: number | null, expired: boolean, superseded: number | null,
  *   ttl_assumed: boolean, percent?: number }} Memory
  */
 
@@ -108,7 +108,10 @@ function Entry({ memory, reload }) {
 async function importFile(file) {
   try {
     const { added, known, notices } = await api.post(url`/api/memories/import?name=${file.name}`, file);
-    return [`${file.name}: ${plural(added, "memory", "memories")} added, ${known} known already.`, ...notices];
+    return [
+      `${file.name}: ${plural(added, "memory", "memories")} added, ${known} known already.`,
+      ...notices,
+    ];
   } catch (error) {
     return [`${file.name} was not imported.`, explain(error)];
   }
@@ -150,7 +153,9 @@ function Memories() {
   const add = () =>
     edit(undefined, async (values) => {
       const { added } = await api.post("/api/memories", { memories: [values] });
-      toast(added ? "Remembered." : "That was known already. It keeps the higher importance and the longer life.");
+      toast(
+        added ? "Remembered." : "That was known already. It keeps the higher importance and the longer life.",
+      );
       await data.reload();
     });
   const empty = query
