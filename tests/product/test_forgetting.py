@@ -263,4 +263,4 @@ def test_the_copy_made_before_a_migration_is_not_kept_for_ever(rig):
     for name in ("before-format-2.db", "mine.db"):
         os.utime(nimbus.home / "backups" / name, (1e9, 1e9))
     nimbus.start()
-    assert sorted(os.listdir(nimbus.home / "backups")) == ["before-format-3.db", "mine.db"]
+    assert sorted(path.name for path in nimbus.home.glob("backups/*")) == ["before-format-3.db", "mine.db"]

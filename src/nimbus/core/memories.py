@@ -38,6 +38,7 @@ class Draft:
     expires: float | None = None  # None: as its lifetime says
     superseded: float | None = None
     replaced_by: str | None = None  # the content of the memory that corrected it
+    outside: bool = False  # its words may come from outside text
 
 
 @dataclass(frozen=True, slots=True)

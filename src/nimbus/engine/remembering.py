@@ -12,7 +12,7 @@ from nimbus.engine.hooks import Ending
 from nimbus.engine.parts import Parts
 from nimbus.memory.recall import Recall
 from nimbus.prompt.context import Recalled
-from nimbus.store import memories, notes, scratchpads
+from nimbus.store import marks, memories, notes, scratchpads
 from nimbus.store.db import Transaction
 from nimbus.store.notes import NoteKind
 from nimbus.tools.memory import MemoryTools
@@ -37,8 +37,8 @@ class Remembering:
         results: list[str] = []
         for note in notes.waiting(parts.db.read, person, chat):
             if note.kind == NoteKind.MEMORY_QUERY:
-                lines = await self._tools.look_up(person, chat, note.text)
-                results += [f"For {shorten(one_line(note.text), 80)!r}:", *(lines or ["Nothing was found."])]
+                answer = await self._tools.look_up(person, chat, note.text)
+                results += [f"For {shorten(one_line(note.text), 80)!r}:", *answer.text.split("\n")]
         return {
             "scratchpad": scratchpads.get(parts.db.read, person),
             "recalled": tuple(
@@ -46,6 +46,7 @@ class Remembering:
                 for m, percent in found
             ),
             "memory_results": tuple(results),
+            "sources": marks.of_memories(parts.db.read, person, self._tools.shown[person, chat]),
         }
 
     def apply(self, tx: Transaction, ending: Ending) -> None:
@@ -58,7 +59,7 @@ class Remembering:
             for query in turn.mem_query:
                 notes.add(tx, person, inbound.chat, query, NoteKind.MEMORY_QUERY)
             if turn.scratchpad:
-                scratchpads.update(tx, person, turn.scratchpad)
+                scratchpads.update(tx, person, turn.scratchpad, caller.turn)
         self._recall.forgetting.end_turn(tx, person, caller.turn)
         if self._parts.config.settings.memory.embeddings != "off":
             tx.notify("vectors")

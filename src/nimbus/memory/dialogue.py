@@ -14,7 +14,5 @@ def said(draft: Draft, passage: str) -> Draft:
 
 def answered(draft: Draft, passage: str, assistant: str) -> Draft:
     """Stored as expired: another model's answers are worth a search, but are not facts to recall."""
-    content = f"{assistant}: {draft.content}"
-    return replace(
-        draft, content=content, importance=0.2, passage=passage, ttl="months", expires=draft.created or 0
-    )
+    answer = replace(draft, content=f"{assistant}: {draft.content}", importance=0.2, passage=passage)
+    return replace(answer, ttl="months", expires=draft.created or 0, outside=True)

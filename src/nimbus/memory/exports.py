@@ -1,6 +1,6 @@
 """Memories as files: JSON with every field, or Markdown to read."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import UTC, datetime, tzinfo
 from itertools import groupby
 from typing import Literal
@@ -22,6 +22,7 @@ class Exported(BaseModel):
     expires: datetime | None = None
     superseded: datetime | None = None
     replaced_by: str | None = None
+    outside: bool | None = None
 
     def draft(self, file: str) -> Draft:
         return Draft(
@@ -35,6 +36,7 @@ class Exported(BaseModel):
             expires=seconds(self.expires),
             superseded=seconds(self.superseded),
             replaced_by=self.replaced_by,
+            outside=bool(self.outside),
         )
 
 
@@ -50,11 +52,13 @@ def seconds(moment: datetime | None) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def as_json(memories: Sequence[Memory]) -> str:
+def as_json(memories: Sequence[Memory], marked: Container[int]) -> str:
+    """`marked` has the ids of those that were written after outside text."""
     contents: dict[int | None, str] = {memory.id: memory.content for memory in memories}
     rows = [Exported.model_validate(memory, from_attributes=True) for memory in memories]
     for row, memory in zip(rows, memories, strict=True):
         row.replaced_by = contents.get(memory.superseded_by)
+        row.outside = memory.id in marked or None
     return Export(memories=rows).model_dump_json(indent=2, exclude_none=True) + "\n"
 
 

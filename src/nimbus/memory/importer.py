@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from nimbus.core import outside
 from nimbus.core.memories import MAX_BYTES, Draft
 from nimbus.memory import writing
 from nimbus.memory.words import pieces
-from nimbus.store import memories
+from nimbus.store import marks, memories
 from nimbus.store.db import Database, Transaction
 
 BATCH = 100
@@ -41,6 +42,8 @@ class Importer:
             if id is None:
                 continue
             self.added.append(id)
+            if draft.outside:
+                marks.add(tx, self._person, marks.memory(id), frozenset([outside.TOOL]))
             if draft.superseded:
                 self._corrected[id] = draft
             if draft.passage is not None:

@@ -1,7 +1,6 @@
 """One archive of a home, which is consistent even while Nimbus runs."""
 
 import json
-import os
 import sqlite3
 import tempfile
 import zipfile
@@ -149,7 +148,7 @@ def _names(home: Path, report: Report) -> Iterator[str]:
 def _names_in(home: Path, folder: str, root: Path, report: Report) -> Iterator[str]:
     """A linked skill is copied. Other links are followed only to a file under `root`, since one may point anywhere."""
     try:
-        entries = sorted(os.listdir(home / folder))
+        entries = sorted(path.name for path in (home / folder).iterdir())
     except OSError:
         report.leave_out(folder, "they cannot be read")
         return

@@ -1,5 +1,6 @@
 """What the nightly review reads, and the turns in which it does so."""
 
+from nimbus.store import marks
 from nimbus.store.codec import dump
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.messages import COLUMNS, Message, from_row
@@ -36,3 +37,4 @@ def delete_finished(tx: Transaction, person: int) -> None:
     for table in ("results", "notes"):
         tx.run(f"DELETE FROM {table} WHERE person = ? AND chat = ?", person, CHAT)
     tx.run("UPDATE chats SET summary = '', running_memory = '' WHERE person = ? AND chat = ?", person, CHAT)
+    marks.clear(tx, person, marks.chat(CHAT))

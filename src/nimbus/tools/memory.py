@@ -1,12 +1,16 @@
 """The memory family."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
+from pydantic import TypeAdapter, ValidationError
+
+from nimbus.core.transcript import Json
 from nimbus.core.contract.parse import parse_scratchpad
 from nimbus.core.erasers import quoted
-from nimbus.core.errors import NotFound
+from nimbus.core.errors import Refused
 from nimbus.core.memories import Draft, Lifetime, Memory
 from nimbus.core.people import Role
 from nimbus.core.ports import RELEASED, Clock
@@ -14,16 +18,18 @@ from nimbus.core.text import one_line, shorten
 from nimbus.core.turn import ScratchpadUpdate
 from nimbus.memory import writing
 from nimbus.memory.recall import Recall
-from nimbus.store import memories, scratchpads
+from nimbus.store import marks, memories, scratchpads
 from nimbus.store.codec import dump
 from nimbus.store.config_file import Config
 from nimbus.store.db import Database, Transaction
 from nimbus.store.episodes import Filter
 from nimbus.store.messages import Kind, Message
-from nimbus.tools.tool import Caller, tool
+from nimbus.tools.questions import about_memory
+from nimbus.tools.tool import Caller, Output, Question, tool
 
 FOUND = 8
 MAX_EPISODES = 30
+NOTHING = "Nothing was found."
 
 
 class MemoryTools:
@@ -48,23 +54,26 @@ class MemoryTools:
         )
         known = writing.find(tx, person, content)
         echo = bool(known and known.id in self.shown.get((person, caller.chat), ()))
-        return writing.remember(tx, person, draft, self._clock.now(), echo=echo)
+        id, is_new = writing.remember(tx, person, draft, self._clock.now(), echo=echo)
+        if is_new:
+            marks.wrote_memory(tx, person, caller.turn, id, content)
+        return id, is_new
 
-    async def look_up(self, person: int, chat: str, query: str) -> list[str]:
+    async def look_up(self, person: int, chat: str, query: str) -> Output:
         """A search that the model asked for, which renews what it finds."""
         found = [memory for memory, _ in await self._recall.memories(person, query, FOUND)]
         self.shown[person, chat].update(memory.id for memory in found)
         if mortal := [memory for memory in found if memory.expires is not None]:
             await self._db.write(lambda tx: writing.renew(tx, person, mortal, self._clock.now()))
-        return [
-            f"#{memory.id} ({self.day(memory) or 'undated'}) {one_line(memory.content)}" for memory in found
-        ]
+        lines = (f"#{m.id} ({self.day(m) or 'undated'}) {one_line(m.content)}" for m in found)
+        sources = marks.of_memories(self._db.read, person, (memory.id for memory in found))
+        return Output("\n".join(lines) or NOTHING, sources=sources)
 
     def day(self, memory: Memory) -> str:
         undated = memory.source in ("assistant", "owner") and memory.created < RELEASED
         return "" if undated else f"{datetime.fromtimestamp(memory.created, self._config.zone):%Y-%m-%d}"
 
-    @tool("memory.write")
+    @tool("memory.write", harmless=True)
     async def write(
         self,
         caller: Caller,
@@ -79,40 +88,55 @@ class MemoryTools:
         return f"Remembered, as #{id}." if new else f"That is known already, as #{id}."
 
     @tool("memory.search", read_only=True, essential=True)
-    async def search(self, caller: Caller, query: str) -> str:
+    async def search(self, caller: Caller, query: str) -> Output:
         """Search long-term memory."""
-        return "\n".join(await self.look_up(caller.actor.person, caller.chat, query)) or "Nothing was found."
+        return await self.look_up(caller.actor.person, caller.chat, query)
 
-    @tool("memory.update")
-    async def update(self, caller: Caller, content: str, id: int | None = None, old: str = "") -> str:
+    def _named(self, person: int, id: int | None, old: str) -> Memory | None:
+        if id is None:
+            return writing.find(self._db.read, person, old)
+        return memories.get(self._db.read, person, id)
+
+    def may_correct(self, caller: Caller, arguments: Json) -> Question | None:
+        known = self._named(caller.actor.person, _id_in(arguments), str(arguments.get("old") or ""))
+        return known and about_memory(self._db.read, caller, known, str(arguments.get("content")))
+
+    def may_change(self, caller: Caller, arguments: Json) -> Question | None:
+        known = self._named(caller.actor.person, _id_in(arguments), "")
+        return known and about_memory(self._db.read, caller, known)
+
+    @tool("memory.update", approval="may_correct")
+    async def update(self, caller: Caller, content: str, id: int | None = None, old: str = "") -> Output:
         """Correct a fact, named by its id or its exact old text."""
+        known = self._named(caller.actor.person, id, old)
+        if known is None:
+            near = await self.look_up(caller.actor.person, caller.chat, old or content)
+            text = "Nothing changed: no memory has that text."
+            if near.text != NOTHING:
+                text += f" Give one of these ids:\n{near.text}"
+            return replace(near, text=text, failed=True)
+        new = await self._db.write(lambda tx: self._correct(tx, caller, known.id, content))
+        return Output(f"Corrected. It is now #{new}.")
+
+    def _correct(self, tx: Transaction, caller: Caller, id: int, content: str) -> int:
         person = caller.actor.person
         draft = Draft(self._config.secrets.hide(content), source="assistant", turn=caller.turn or None)
-        known = (
-            writing.find(self._db.read, person, old)
-            if id is None
-            else memories.get(self._db.read, person, id)
-        )
-        if known is None:
-            near = "\n".join(await self.look_up(person, caller.chat, old or content))
-            raise NotFound(
-                f"Nothing changed: no memory has that text.{near and ' Give one of these ids:'}\n{near}"
-            )
-        new = await self._db.write(
-            lambda tx: writing.correct(
-                tx, person, memories.get(tx, person, known.id), draft, self._clock.now()
-            )
-        )
-        return f"Corrected. It is now #{new}."
+        old = memories.get(tx, person, id)
+        trusted = "" if marks.of_memories(tx, person, [id]) else old.content
+        known = writing.find(tx, person, draft.content)
+        new = writing.correct(tx, person, old, draft, self._clock.now())
+        if known is None or known.id != new:
+            marks.wrote_memory(tx, person, caller.turn, new, draft.content, trusted)
+        return new
 
-    @tool("memory.forget", attended=True)
+    @tool("memory.forget", attended=True, approval="may_change")
     async def forget(self, caller: Caller, id: int) -> str:
         """Erase a fact."""
         person, now = caller.actor.person, self._clock.now()
         await self._db.write(lambda tx: self._recall.forgetting.forget(tx, person, id, now, caller.turn))
         return f"Forgot #{id}."
 
-    @tool("memory.pin", attended=True)
+    @tool("memory.pin", attended=True, approval="may_change")
     async def pin(self, caller: Caller, id: int, action: Literal["pin", "unpin", "delete"] = "pin") -> str:
         """Keep a fact in every prompt."""
         person, now = caller.actor.person, self._clock.now()
@@ -121,7 +145,7 @@ class MemoryTools:
         await self._db.write(lambda tx: writing.edit(tx, person, id, now, pinned=action == "pin"))
         return f"{action.title()}ned #{id}."
 
-    @tool("memory.episodic", read_only=True, outside=True)
+    @tool("memory.episodic", read_only=True)
     async def episodic(
         self,
         caller: Caller,
@@ -130,21 +154,22 @@ class MemoryTools:
         since_hours: float | None = None,
         before_hours: float | None = None,
         limit: int = 10,
-    ) -> str:
+    ) -> Output:
         """Search past messages and tool results of all chats."""
         now, anything = self._clock.now(), Filter(caller.actor.person)
         since = now - since_hours * 3600 if since_hours else anything.since
         until = now - before_hours * 3600 if before_hours else anything.until
         wanted = Filter(caller.actor.person, kind or "", since, until, caller.turn)
         rows = await self._recall.history(wanted, text, min(max(limit, 1), MAX_EPISODES))
-        return "\n".join(map(self._line, rows)) or "Nothing was found."
+        sources = marks.of_messages(self._db.read, caller.actor.person, rows)
+        return Output("\n".join(map(self._line, rows)) or NOTHING, sources=sources)
 
     def _line(self, row: Message) -> str:
         when = f"{datetime.fromtimestamp(row.at, self._config.zone):%Y-%m-%d %H:%M}"
         speaker = row.role if row.kind is Kind.MESSAGE else row.kind
         return quoted(when, row.chat, speaker, shorten(one_line(self._config.secrets.hide(row.text)), 700))
 
-    @tool("memory.scratchpad", role=Role.ADMIN)
+    @tool("memory.scratchpad", role=Role.ADMIN, harmless=True)
     async def scratchpad(
         self,
         caller: Caller,
@@ -152,10 +177,21 @@ class MemoryTools:
         short: list[str] | None = None,
         mid: list[str] | None = None,
         long: list[str] | None = None,
-    ) -> str:
+    ) -> Output:
         """Read the scratchpad, replacing the parts given."""
         changes = (
             parse_scratchpad({"active": active, "short": short, "mid": mid, "long": long})
             or ScratchpadUpdate()
         )
-        return dump(await self._db.write(lambda tx: scratchpads.update(tx, caller.actor.person, changes)))
+        person = caller.actor.person
+        pad = await self._db.write(lambda tx: scratchpads.update(tx, person, changes, caller.turn))
+        return Output(dump(pad), sources=scratchpads.sources(self._db.read, person))
+
+
+def _id_in(arguments: Json) -> int | None:
+    """Read as the tool itself will read it, so that the question is about the memory that it changes."""
+    try:
+        id: int | None = TypeAdapter(int | None).validate_python(arguments.get("id"))
+    except ValidationError:
+        raise Refused("The id must be a memory's number.") from None
+    return id

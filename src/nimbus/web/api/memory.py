@@ -18,7 +18,8 @@ from nimbus.core.transcript import Json
 from nimbus.core.turn import Scratchpad, ScratchpadUpdate
 from nimbus.memory import writing
 from nimbus.memory.importer import Importer
-from nimbus.store import memories, scratchpads
+from nimbus.store import marks, memories, scratchpads
+from nimbus.store.db import Transaction
 from nimbus.web import answers
 from nimbus.web.routes import NEWEST, Body, Call, Id, Limit, Short, route
 
@@ -118,7 +119,8 @@ async def export(call: Call, format: Literal["json", "markdown"] = "json") -> Re
 
     rows = (await call.db.scan(lambda db: memories.page(db, call.person, -1, NEWEST, superseded=True)))[::-1]
     if format == "json":
-        text = await asyncio.to_thread(exports.as_json, rows)
+        marked = await call.db.scan(lambda db: {m.id for m in rows if marks.of_memories(db, call.person, [m.id])})
+        text = await asyncio.to_thread(exports.as_json, rows, marked)
         return answers.download(text, "memories.json", "application/json")
     text = await asyncio.to_thread(exports.as_markdown, rows, call.parts.config.zone)
     return answers.download(text, "memories.md", "text/markdown")
@@ -128,9 +130,15 @@ async def export(call: Call, format: Literal["json", "markdown"] = "json") -> Re
 async def edit(call: Call, id: Id, body: Edit) -> Json:
     """Change its text, importance, lifetime or pin."""
     content, now = body.content and call.parts.config.secrets.hide(body.content), call.parts.clock.now()
-    edited = await call.db.write(
-        lambda tx: writing.edit(tx, call.person, id, now, content, body.importance, body.ttl, body.pinned)
-    )
+
+    def change(tx: Transaction) -> Memory:
+        before = memories.get(tx, call.person, id)
+        after = writing.edit(tx, call.person, id, now, content, body.importance, body.ttl, body.pinned)
+        if after.content != before.content:  # the words are now the person's own
+            marks.clear(tx, call.person, marks.memory(id))
+        return after
+
+    edited = await call.db.write(change)
     call.assistant.recall.meaning.edited(id)
     await call.assistant.recall.meaning.catch_up(seconds=1)
     return _public(call, edited)
@@ -152,23 +160,8 @@ async def scratchpad(call: Call) -> Scratchpad:
 @route("PATCH", "/api/scratchpad")
 async def change_scratchpad(call: Call, body: Pad) -> Scratchpad:
     """Replace the parts given."""
-    _check_fits(body)
     changes = parse_scratchpad(body.model_dump()) or ScratchpadUpdate()
     return await call.db.write(lambda tx: scratchpads.update(tx, call.person, changes))
-
-
-def _check_fits(pad: Pad) -> None:
-    """The model's own changes are cut to fit. A person is told instead."""
-    if size(pad.active or "") > caps.SCRATCH_ACTIVE:
-        raise TooLarge(f"What it is working on now may have {caps.SCRATCH_ACTIVE} bytes. Shorten it.")
-    for term, goals in {"short": pad.short or [], "mid": pad.mid or [], "long": pad.long or []}.items():
-        if len([goal for goal in goals if goal.strip()]) > caps.SCRATCH_ITEMS:
-            raise TooLarge(f"There may be {caps.SCRATCH_ITEMS} {term}-term goals. Remove some.")
-        for number, goal in enumerate(goals, 1):
-            if size(goal.strip()) > caps.SCRATCH_ITEM:
-                raise TooLarge(
-                    f"A goal may have {caps.SCRATCH_ITEM} bytes. Shorten {term}-term goal {number}."
-                )
 
 
 async def _store(call: Call, importer: Importer, drafts: list[Draft], seconds: float | None) -> Json:
