@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -22,7 +23,8 @@ def back_up(rig, nimbus):
 
 
 def restore(nimbus, archive):
-    nimbus.kill()
+    if nimbus.process:
+        nimbus.kill()
     done = nimbus.cli("restore", str(archive))
     assert done.returncode == 0, done.stderr
     return done.stderr
@@ -85,12 +87,14 @@ def test_a_turn_that_was_running_does_not_run_its_tool_again(rig):
     asked = threading.Event()
     saved = threading.Event()
 
-    def first_round(request):
+    def answer(request):
+        if request.results:
+            return Finish("Booked.")
         asked.set()
         saved.wait(30)
         return Call(("ledger.append", {"entry": "rent"}))
 
-    rig["openai"].on("Q1", first_round, Finish("Booked."))
+    rig["openai"].on("Q1", answer)
     nimbus = rig.start("openai", ledger="never")
     with ThreadPoolExecutor() as pool:
         pool.submit(nimbus.say, "Q1")
@@ -119,17 +123,11 @@ def test_an_approval_keeps_waiting_unless_it_has_been_answered(rig, answered):
     ("since", "state"), [("sent", "done"), ("not sent", "active"), ("unknown", "paused")]
 )
 def test_a_reminder_that_fell_due_is_sent_only_if_it_is_known_to_be_unsent(rig, since, state):
-    nimbus = rig.start("openai")
-    nimbus.say("/remind 9h water the figs")
-    nimbus.kill()
-    sql(
-        nimbus,
-        "UPDATE routines SET due = due - 40000, schedule = json_set(schedule, '$.at', '2026-01-01T00:00:00+00:00')",
-    )
-    sql(
-        nimbus,
-        "INSERT INTO deliveries (person, turn, channel, route, kind, payload, at) VALUES (1, '', 'x', '', '', '{}', 1)",
-    )
+    nimbus = rig.configure("openai")
+    nimbus.cli("ask", "/remind 1s water the figs")
+    wait_for(lambda: sql(nimbus, "SELECT due FROM routines")[0][0] < time.time(), "its time")
+    columns = "person, turn, channel, route, kind, payload, at"
+    sql(nimbus, f"INSERT INTO deliveries ({columns}) VALUES (1, '', 'x', '', 'text', '{{}}', 1)")
     archive, _ = back_up(rig, nimbus)
     if since == "sent":
         nimbus.start()

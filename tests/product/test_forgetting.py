@@ -154,12 +154,14 @@ def test_a_running_turn_neither_shows_nor_stores_a_memory_deleted_meanwhile(rig)
     asked = threading.Event()
     deleted = threading.Event()
 
-    def first_round(request):
+    def answer(request):
+        if request.results:
+            return Finish(mem_write=[{"content": fact}])
         asked.set()
         deleted.wait(30)
         return Call(("files.list", {}))
 
-    rig["openai"].on("Q1", first_round, Finish(mem_write=[{"content": fact}]))
+    rig["openai"].on("Q1", answer)
     nimbus = rig.start("openai")
     add(nimbus, fact)
     with ThreadPoolExecutor() as pool:

@@ -89,7 +89,7 @@ def _skip_routines(tx: Transaction, present: Present, now: float) -> list[str]:
     for routine in routines.due_by(tx, now):
         if (routine.id, routine.due) in present.still_due:
             continue
-        if due := routine.schedule.after(now, _zone(tx)):
+        if due := routine.schedule.after(now, _zone(tx), routine.due):
             routines.save(tx, replace(routine, due=due))
         elif present.last_fired.get(routine.id, 0) >= (routine.due or now):
             routines.save(tx, replace(routine, state=routines.State.DONE, due=None))

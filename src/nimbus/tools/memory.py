@@ -7,7 +7,6 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from nimbus.core.transcript import Json
 from nimbus.core.contract.parse import parse_scratchpad
 from nimbus.core.erasers import quoted
 from nimbus.core.errors import Refused
@@ -15,6 +14,7 @@ from nimbus.core.memories import Draft, Lifetime, Memory
 from nimbus.core.people import Role
 from nimbus.core.ports import RELEASED, Clock
 from nimbus.core.text import one_line, shorten
+from nimbus.core.transcript import Json
 from nimbus.core.turn import ScratchpadUpdate
 from nimbus.memory import writing
 from nimbus.memory.recall import Recall
@@ -99,11 +99,13 @@ class MemoryTools:
 
     def may_correct(self, caller: Caller, arguments: Json) -> Question | None:
         known = self._named(caller.actor.person, _id_in(arguments), str(arguments.get("old") or ""))
-        return known and about_memory(self._db.read, caller, known, str(arguments.get("content")))
+        if known is None:
+            return None
+        return about_memory(self._db.read, caller, known, str(arguments.get("content")))
 
     def may_change(self, caller: Caller, arguments: Json) -> Question | None:
         known = self._named(caller.actor.person, _id_in(arguments), "")
-        return known and about_memory(self._db.read, caller, known)
+        return about_memory(self._db.read, caller, known) if known else None
 
     @tool("memory.update", approval="may_correct")
     async def update(self, caller: Caller, content: str, id: int | None = None, old: str = "") -> Output:

@@ -8,12 +8,9 @@ from pydantic import Field
 from starlette.responses import Response
 
 from nimbus.children.parsing import parse
-from nimbus.core import caps
 from nimbus.core.contract.parse import parse_scratchpad
-from nimbus.core.errors import TooLarge
 from nimbus.core.memories import MAX_IMPORT_BYTES, Draft, Lifetime, Memory
 from nimbus.core.people import Role
-from nimbus.core.text import size
 from nimbus.core.transcript import Json
 from nimbus.core.turn import Scratchpad, ScratchpadUpdate
 from nimbus.memory import writing
@@ -119,7 +116,9 @@ async def export(call: Call, format: Literal["json", "markdown"] = "json") -> Re
 
     rows = (await call.db.scan(lambda db: memories.page(db, call.person, -1, NEWEST, superseded=True)))[::-1]
     if format == "json":
-        marked = await call.db.scan(lambda db: {m.id for m in rows if marks.of_memories(db, call.person, [m.id])})
+        marked = await call.db.scan(
+            lambda db: {m.id for m in rows if marks.of_memories(db, call.person, [m.id])}
+        )
         text = await asyncio.to_thread(exports.as_json, rows, marked)
         return answers.download(text, "memories.json", "application/json")
     text = await asyncio.to_thread(exports.as_markdown, rows, call.parts.config.zone)
