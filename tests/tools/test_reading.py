@@ -6,7 +6,7 @@ import pytest
 from kit.samples import pdf, picture
 from PIL import Image
 
-from nimbus.core.errors import TooLarge
+from nimbus.core.errors import Refused, TooLarge
 from nimbus.core.people import OWNER
 from nimbus.store.files import FileStore
 from nimbus.tools import library, passages, reading, vision
@@ -40,6 +40,16 @@ async def test_a_pdf_is_parsed_once_until_it_changes_and_a_note_needs_no_child(t
     path.write_text("a note")
     assert (await reader.read(OWNER, "a", path)).text == "a note"
     assert children == ["a", "a"]
+
+
+@pytest.mark.anyio
+async def test_an_unreadable_pdf_is_tried_once(tmp_path, children):
+    reader, path = Reader(), tmp_path / "a"
+    path.write_bytes(pdf("x", password="open"))
+    for _ in range(2):
+        with pytest.raises(Refused, match="password"):
+            await reader.read(OWNER, "a", path)
+    assert children == ["a"]
 
 
 @pytest.mark.anyio

@@ -65,6 +65,8 @@ def test_a_script_that_two_skills_have_is_not_guessed(skills, tmp_path):
     "command",
     [
         "rm scripts/count.py",
+        'git commit -m "Run python3 scripts/count.py daily"',
+        "cat > a <<END\nscripts/count.py\nEND",
         "echo > scripts/count.py",
         "cd repo && python3 scripts/count.py",
         "sh ../other/x",

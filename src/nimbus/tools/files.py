@@ -89,7 +89,8 @@ class FileTools:
         reach = self._library.of(caller.actor)
         listing = await asyncio.to_thread(reach.listing, project)
         shown, notices = listing.files[:LISTED], tuple(listing.notices)
-        lines = [f"{file.ref} ({file.size} B, {file.modified:%Y-%m-%d})" for file in shown]
+        zone = self._library.zone
+        lines = [f"{file.ref} ({file.size} B, {file.modified.astimezone(zone):%Y-%m-%d})" for file in shown]
         if len(listing.files) > LISTED:
             notices += (f"Only the first {LISTED:,} of {len(listing.files):,} files were listed.",)
             lines.insert(0, "(To see the others, list one project or project/subfolder.)")

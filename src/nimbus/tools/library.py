@@ -4,6 +4,7 @@ import asyncio
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import tzinfo
 from itertools import islice
 from pathlib import Path
 
@@ -143,6 +144,10 @@ class Library:
     async def document(self, actor: Actor, ref: FileRef) -> Document:
         path = await asyncio.to_thread(self.of(actor).readable, ref)
         return await self._reader.read(actor, str(ref), path)
+
+    @property
+    def zone(self) -> tzinfo:
+        return self._config.zone
 
     def hide(self, text: str) -> str:
         return self._config.secrets.hide(text)

@@ -6,6 +6,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from nimbus.children.parsing import parse
+from nimbus.core.errors import Refused, TooLarge
 from nimbus.core.people import Actor
 from nimbus.core.text import size
 from nimbus.core.transcript import Image
@@ -27,6 +28,7 @@ class Reader:
 
     def __init__(self) -> None:
         self._kept: OrderedDict[Version, Document] = OrderedDict()
+        self._unreadable: dict[Version, str] = {}
         self._parsing: WeakValueDictionary[tuple[int, Version], asyncio.Lock] = WeakValueDictionary()
 
     async def read(self, actor: Actor, name: str, path: Path) -> Document:
@@ -36,21 +38,29 @@ class Reader:
         version = (name, path, status.st_ino, status.st_mtime_ns, status.st_size)
         lock = self._parsing.setdefault((actor.speaker, version), asyncio.Lock())
         async with lock:
-            document = self._kept.get(version)
-            if document is None:
-                document = await parse(
-                    actor.speaker, documents.of_file, name, path, name=name, megabytes=MEGABYTES
-                )
-                self._keep(version, document)
-        return document
+            if version in self._unreadable:
+                raise Refused(self._unreadable[version])
+            return self._kept.get(version) or await self._parse(actor, version)
 
-    def _keep(self, version: Version, document: Document) -> None:
-        if document.images or len(document.text) > KEPT_CHARACTERS:
-            return
-        self._kept[version] = document
+    async def _parse(self, actor: Actor, version: Version) -> Document:
+        name, path = version[:2]
+        loop = asyncio.get_running_loop()
+        try:
+            document = await parse(
+                actor.speaker, documents.of_file, name, path, name=name, megabytes=MEGABYTES
+            )
+        except TooLarge:
+            raise  # the machine may only have been busy
+        except Refused as why:  # kept too, or a folder of scans would use up every search's time
+            self._unreadable[version] = str(why)
+            loop.call_later(KEPT_SECONDS, self._unreadable.pop, version, None)
+            raise
+        if not document.images and len(document.text) <= KEPT_CHARACTERS:
+            self._kept[version] = document
+            loop.call_later(KEPT_SECONDS, self._kept.pop, version, None)
         while sum(len(kept.text) for kept in self._kept.values()) > KEPT_CHARACTERS:
             self._kept.popitem(last=False)
-        asyncio.get_running_loop().call_later(KEPT_SECONDS, self._kept.pop, version, None)
+        return document
 
 
 def plain_text(name: str, path: Path) -> Document | None:

@@ -23,6 +23,7 @@ _SCRIPT = re.compile(
     """,
     re.VERBOSE,
 )
+_QUOTED = re.compile(r"""'[^']*'?|"(?:[^"\\]|\\.)*"?|\\.|<<.*""", re.DOTALL)
 
 
 def in_instructions(text: str, skill: str, folder: Path) -> str:
@@ -46,8 +47,11 @@ def in_instructions(text: str, skill: str, folder: Path) -> str:
 def in_command(command: str, skills: Mapping[str, Path], working_folder: Path) -> str:
     """With the full path of each skill's script that it runs. A file of the working folder comes first."""
     moves = re.search(r"\b(?:cd|pushd)\s", command) is not None
+    quoted = {place for text in _QUOTED.finditer(command) for place in range(text.start() + 1, text.end())}
 
     def located(call: re.Match[str]) -> str:
+        if call.start() in quoted:  # text, such as a commit's message, stays as it was written
+            return call[0]
         path = call["path"]
         owner = path.partition("/")[0]
         if os.path.lexists(working_folder / path) or (moves and owner not in skills and path[0] not in "{$"):
