@@ -1,8 +1,11 @@
 """Gets the local model before the assistant starts, where the person can watch."""
 
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nimbus.core.errors import Refused
 from nimbus.store.home import Home
 
 if TYPE_CHECKING:
@@ -15,8 +18,14 @@ def settings_of(home: Home, *, local: bool) -> "Config":
     from nimbus.store.config_file import Config
 
     config = Config(home.config, home.environ, local=local)
-    if local and config.settings.usable_providers == ["local"]:
-        fetch_with_progress_bar(home.path / "models", config.settings.providers["local"].model)
+    if config.settings.usable_providers != ["local"]:
+        return config
+    folder, model = home.path / "models", config.settings.providers["local"].model
+    if local:
+        fetch_with_progress_bar(folder, model)
+    elif sys.stderr.isatty():
+        with suppress(Refused):  # the turn will say why, and the web app can still choose another
+            fetch_with_progress_bar(folder, model)
     return config
 
 
@@ -35,12 +44,16 @@ def fetch_with_progress_bar(models_folder: Path, model: str) -> None:
         if total < WORTH_A_BAR:
             return
         if name not in tasks:
+            if not bars.console.is_terminal:  # where a bar is drawn only at its end
+                bars.console.print(f"{name} ({total / 1e9:.1f} GB) ...", markup=False, highlight=False)
             bars.start()
             tasks[name] = bars.add_task(name, total=total)
         bars.update(tasks[name], completed=done)
 
     try:
-        obtain(models_folder, model, show)
+        note = obtain(models_folder, model, show).note
     finally:
         if tasks:
             bars.stop()
+    if note:
+        bars.console.print(note, markup=False, highlight=False)

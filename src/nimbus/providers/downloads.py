@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import shutil
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,6 +14,7 @@ from nimbus.core.errors import Unavailable
 from nimbus.core.text import one_line, shorten
 
 T = TypeVar("T")
+SPARE_BYTES = 200_000_000  # left free for the database
 
 Progress = Callable[[str, int, int], None]
 """Told what is being worked on, the bytes done and the bytes in all, from whichever thread does the work."""
@@ -32,6 +34,22 @@ def cached(repo: str, filename: str, *, revision: str = "main") -> Path | None:
 
     found = try_to_load_from_cache(repo, filename, revision=revision)
     return Path(found) if isinstance(found, str) else None
+
+
+def cache_folder() -> Path:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def check_room(folder: Path, size: int, what: str) -> None:
+    free, needed = shutil.disk_usage(folder).free, size + SPARE_BYTES
+    if free < needed:
+        raise Unavailable(
+            f"{what} needs {needed / 1e9:.1f} GB of disk space in {folder}, and {free / 1e9:.1f} GB are free."
+        )
 
 
 def fetch(
@@ -72,6 +90,7 @@ def _download(repo: str, filename: str, revision: str, progress: Progress) -> Pa
 
     # This fails at once with no network, where the download would retry for half a minute.
     size = get_hf_file_metadata(hf_hub_url(repo, filename, revision=revision), timeout=10).size or 0
+    check_room(cache_folder(), size, f"Downloading {filename}")
     meter = _meter(lambda done: progress(filename, done, size))
     return Path(hf_hub_download(repo, filename, revision=revision, tqdm_class=meter))
 

@@ -1,7 +1,6 @@
 """From the `model` setting to a GGUF file on this machine."""
 
 import re
-import time
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,10 +8,8 @@ from pathlib import Path
 from nimbus.core.errors import NotFound, Refused, Unavailable
 from nimbus.providers import downloads
 from nimbus.providers.downloads import Progress, unreported
-from nimbus.providers.local import choices
-from nimbus.providers.local.choices import CHOICES, RECOMMENDED, SMALL, Choice
+from nimbus.providers.local.choices import CHOICES, FALLBACK, RECOMMENDED, SMALL, Choice, Source
 
-RETRY_SECONDS = 24 * 3600
 WEAK = f"{SMALL.name} is a weak model: it is given no tools, and makes mistakes."
 NOT_INSTALLED = (
     "The local model's runtime is not installed. "
@@ -27,7 +24,8 @@ _NOT_A_MODEL = re.compile(r"^\.|mmproj|-(?!00001)\d{5}-of-\d{5}", re.IGNORECASE)
 class Model:
     name: str
     path: Path
-    warning: str = ""
+    warning: str = ""  # told with each reply
+    note: str = ""  # told once, where it was fetched
 
     @property
     def is_weak(self) -> bool:
@@ -43,7 +41,7 @@ def obtain(folder: Path, wanted: str, progress: Progress = unreported) -> Model:
     """Find or download the model. It blocks, and raises `Refused` with the cause."""
     if not runtime_is_installed():
         raise Unavailable(NOT_INSTALLED)
-    wanted = wanted.strip().strip("\"'")  # file managers copy a path with quotes around it
+    wanted = _as_meant(wanted)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if not wanted:
@@ -56,24 +54,44 @@ def obtain(folder: Path, wanted: str, progress: Progress = unreported) -> Model:
 
 
 def on_disk(folder: Path, choice: Choice) -> Path | None:
-    if choice is SMALL and _converted(folder).exists():
-        return _converted(folder)
+    if choice.source and (folder / choice.source.built_name).exists():
+        return folder / choice.source.built_name
     return downloads.cached(choice.repo, choice.filename, revision=choice.revision)
 
 
+def at_hand(folder: Path, wanted: str) -> Model | None:
+    """The model, or None if it would have to be downloaded. Raises `Refused` if it is no model."""
+    wanted = _as_meant(wanted)
+    if not wanted:
+        return at_hand(folder, RECOMMENDED.name) or at_hand(folder, FALLBACK.name)
+    if choice := CHOICES.get(wanted.lower()):
+        path = on_disk(folder, choice)
+        return _model(choice, path) if path else None
+    hub = _HUB_FILE.fullmatch(wanted)
+    if hub and not Path(wanted).exists() and not downloads.cached(hub[1], hub[2]):
+        return None
+    return _named(wanted, unreported)
+
+
+def _as_meant(wanted: str) -> str:
+    return wanted.strip().strip("\"'")  # file managers copy a path with quotes around it
+
+
 def _default(folder: Path, progress: Progress) -> Model:
-    # A failure is kept for a day, so that starts neither wait on the network nor stay weak for ever.
-    failure = folder / "last-failure.txt"
-    recent = failure.exists() and 0 <= time.time() - failure.stat().st_mtime < RETRY_SECONDS
-    if on_disk(folder, RECOMMENDED) or not (recent and on_disk(folder, SMALL)):
-        try:
-            return _chosen(folder, RECOMMENDED, progress)
-        except Unavailable as error:
-            reason = str(error).rpartition(f"{RECOMMENDED.filename}: ")[2]
-            failure.write_text(reason, encoding="utf-8")
-    reason = failure.read_text(encoding="utf-8").rstrip(".")
-    instead = f"The recommended {RECOMMENDED.name} could not be downloaded ({reason})."
-    return replace(_chosen(folder, SMALL, progress), warning=f"{WEAK} {instead}")
+    if model := at_hand(folder, ""):
+        return model
+    try:
+        return _chosen(folder, RECOMMENDED, progress)
+    except Unavailable as error:
+        first = str(error)
+    try:
+        model = _chosen(folder, FALLBACK, progress)
+    except Unavailable as error:
+        raise Unavailable(
+            f"No local model could be had. {first} {error} "
+            "Try again, or set providers.local.model to the path of a GGUF file."
+        ) from error
+    return replace(model, note=f"{first} Nimbus uses {FALLBACK.name} in its place.")
 
 
 def _chosen(folder: Path, choice: Choice, progress: Progress) -> Model:
@@ -82,30 +100,43 @@ def _chosen(folder: Path, choice: Choice, progress: Progress) -> Model:
             choice.repo, choice.filename, revision=choice.revision, sha256=choice.sha256, progress=progress
         )
     except Unavailable:
-        if choice is not SMALL:
+        if not choice.source:
             raise
-        path = _build_small(_converted(folder), progress)
+        path = _build(folder, choice.source, progress)
+    return _model(choice, path)
+
+
+def _model(choice: Choice, path: Path) -> Model:
     return Model(choice.name, path, WEAK if choice is SMALL else "")
 
 
-def _converted(folder: Path) -> Path:
-    return folder / SMALL.filename
-
-
-def _build_small(target: Path, progress: Progress) -> Path:
+def _build(folder: Path, source: Source, progress: Progress) -> Path:
     from filelock import FileLock
 
     from nimbus.providers.local.convert import convert
 
-    repo, revision = choices.SMALL_SOURCE, choices.SMALL_SOURCE_REVISION
-    files = [
-        downloads.fetch(repo, name, revision=revision, sha256=sha256, progress=progress)
-        for name, sha256 in choices.SMALL_SOURCE_FILES.items()
-    ]
+    target = folder / source.built_name
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
-            convert(files[0].parent, target, progress)
+            _check_room(folder, source)
+            files = [
+                downloads.fetch(source.repo, name, revision=source.revision, sha256=sha256, progress=progress)
+                for name, sha256 in source.files.items()
+            ]
+            convert(files[0].parent, source, target, progress)
     return target
+
+
+def _check_room(folder: Path, source: Source) -> None:
+    """For the weights and the built file together, before gigabytes are fetched in vain."""
+    here = (downloads.cached(source.repo, name, revision=source.revision) for name in source.files)
+    to_fetch = max(source.size - sum(path.stat().st_size for path in here if path), 0)
+    cache, what = downloads.cache_folder(), f"Building {source.built_name}"
+    if cache.stat().st_dev == folder.stat().st_dev:
+        downloads.check_room(folder, to_fetch + source.built_size, what)
+    else:
+        downloads.check_room(cache, to_fetch, what)
+        downloads.check_room(folder, source.built_size, what)
 
 
 def _named(wanted: str, progress: Progress) -> Model:

@@ -92,14 +92,15 @@ class LocalRuntime:
                 self._downloads.pop(wanted, None)  # so that the next turn tries again
                 self.status = Status("failed", wanted, error=str(error))
             else:
-                self.status = Status("ready", task.result().name, warning=task.result().warning)
+                model = task.result()
+                self.status = Status("ready", model.name, warning=model.warning or model.note)
 
     async def _load(self, model: Model, context_tokens: int) -> child.Child:
         async with self._loading:
             if self._child and self._child.alive and self._loaded == (model.path, context_tokens):
                 return self._child
             await self._unload()
-            self.status = Status("starting", model.name, warning=model.warning)
+            self.status = Status("starting", model.name, warning=model.warning or model.note)
             try:
                 self._child = await child.start(model.path, context_tokens, self.folder / "llama.log")
             except (Unavailable, OSError) as error:
