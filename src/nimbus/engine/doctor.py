@@ -1,134 +1,139 @@
-"""Checks what Nimbus depends on. Each problem comes with what to do about it."""
+"""Checks what Nimbus depends on. All is well only if a turn could finish, and each problem has its fix."""
 
+import runpy
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+import nimbus
+from nimbus.core.errors import BadSettings
 from nimbus.engine.assistant import Assistant
-from nimbus.engine.causes import NO_PROVIDER
-from nimbus.providers.local.models import runtime_is_installed
-from nimbus.store import deliveries
+from nimbus.engine.checks import Check
+from nimbus.engine.provider_checks import ProviderChecks
+from nimbus.store import deliveries, people
 from nimbus.store.backup import integrity
+from nimbus.store.config_file import Config
+from nimbus.store.db import Database
+from nimbus.store.faults import StorageError
 from nimbus.tools.mcp.server import State
 
 LOW_DISK_MB = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    name: str
-    ok: bool
-    detail: str
-    fix: str = ""
-
-
-def _check(name: str, good: str, problem: str, fix: str) -> Check:
-    return Check(name, False, problem, fix) if problem else Check(name, True, good)
+RESTART = "Restart Nimbus to apply it."
 
 
 async def examine(assistant: Assistant) -> list[Check]:
     parts = assistant.parts
-    await parts.router.catalog.refresh(force=True)
+    providers = ProviderChecks(parts.router, parts.cooldowns, parts.budgets, parts.transport, assistant.local)
     await assistant.hub.ready()
-    damage = await parts.db.scan(integrity)
     return [
-        Check("settings", True, str(parts.config.path)),
-        _check("database", "sound", damage, "Put a backup in its place with `nimbus restore`."),
+        _settings(parts.config),
+        _version(),
+        await _database(parts.db),
         *_machine(assistant),
-        *_providers(assistant),
+        *await providers.run(parts.config.settings.usable_providers),
+        *_speech(assistant),
         *_tools(assistant),
-        *await _telegram(assistant),
+        *_telegram(assistant),
     ]
 
 
+def _settings(config: Config) -> Check:
+    try:
+        if config.edited_by_hand():
+            return Check("settings", False, f"{config.path} was edited after Nimbus read it.", RESTART)
+    except BadSettings as why:
+        return Check("settings", False, str(why), "Correct the file. Nimbus cannot start again with it.")
+    old, new = config.at_start, config.settings
+    if (old.server.host, old.server.port) != (new.server.host, new.server.port):
+        return Check("settings", False, "The address to listen on has changed.", RESTART)
+    if old.telemetry != new.telemetry:
+        return Check("settings", False, "The telemetry's address has changed.", RESTART)
+    return Check("settings", True, str(config.path))
+
+
+def _version() -> Check:
+    try:
+        installed = runpy.run_path(nimbus.__file__)["__version__"]
+    except OSError:
+        return Check("version", False, "Nimbus's files have been moved or removed.", "Restart Nimbus.")
+    if installed != nimbus.__version__:
+        return Check("version", False, f"{installed} is installed, but {nimbus.__version__} runs.", RESTART)
+    return Check("version", True, installed)
+
+
+async def _database(db: Database) -> Check:
+    if damage := await db.scan(integrity):
+        return Check("database", False, damage, "Put a backup in its place with `nimbus restore`.")
+    try:
+        await db.write(lambda tx: None)
+    except StorageError as why:
+        return Check("database", False, str(why), "No message can be stored until that is mended.")
+    return Check("database", True, "sound")
+
+
 def _machine(assistant: Assistant) -> Iterator[Check]:
-    parts, free = assistant.parts, shutil.disk_usage(assistant.home).free >> 20
-    if now := parts.local_time():
-        yield Check("clock", True, f"{now:%Y-%m-%d %H:%M} ({parts.config.zone})")
+    import psutil
+
+    settings = assistant.parts.config.settings
+    if now := assistant.parts.local_time():
+        yield Check("clock", True, f"{now:%Y-%m-%d %H:%M} ({now.tzinfo})")
     else:
-        unset = "It is earlier than this release, so routines wait."
+        unset = "The machine's date is in the past, so reminders and routines wait until it is set."
         yield Check("clock", False, unset, "Turn on time synchronisation (NTP).")
-    yield _check(
-        "disk", f"{free:,} MB free", f"Only {free} MB are free." * (free < LOW_DISK_MB), "Free some space."
-    )
-    meaning = assistant.recall.meaning
-    yield _check(
-        "embeddings",
-        parts.config.settings.memory.embeddings,
-        meaning.error,
-        "Check the connection, or memory.embeddings.",
-    )
-    for name, folder in parts.config.settings.folders.items():
-        missing = "It is not a folder." * (not Path(folder.path).expanduser().is_dir())
-        yield _check(f"folder {name}", folder.path, missing, f"Correct folders.{name}.path.")
+    if (free := shutil.disk_usage(assistant.home).free >> 20) < LOW_DISK_MB:
+        yield Check("disk", False, f"Only {free} MB are free.", "Free some space.")
+    else:
+        yield Check("disk", True, f"{free:,} MB free")
+    if (memory := psutil.virtual_memory().available >> 20) < settings.turn.min_free_mb:
+        short = f"Only {memory:,} MB are free, so turns wait."
+        yield Check("RAM", False, short, "Close other programs, or lower turn.min_free_mb.")
+    if error := assistant.recall.meaning.error:
+        yield Check("embeddings", False, error, "Check the connection, or memory.embeddings.")
+    else:
+        yield Check("embeddings", True, settings.memory.embeddings)
+    for name, folder in settings.folders.items():
+        if Path(folder.path).expanduser().is_dir():
+            yield Check(f"folder {name}", True, folder.path)
+        else:
+            missing = f"{folder.path} is not a folder."
+            yield Check(f"folder {name}", False, missing, "Correct its path under Tools.", "tools")
 
 
-def _providers(assistant: Assistant) -> Iterator[Check]:
-    parts = assistant.parts
-    if not parts.router.hosts():
-        yield Check("providers", False, "None is set up.", NO_PROVIDER.partition(". ")[2])
-    for name in parts.config.settings.usable_providers:
-        host, harvest, title = parts.router.host(name), parts.router.catalog.of(name), f"provider {name}"
-        if name == "local":
-            absent = "Its runtime is not installed." * (not runtime_is_installed())
-            yield _check(
-                title, "the runtime is installed", absent, "In the clone, run: pip install '.[local]'"
-            )
-        elif harvest.error:
-            key = (
-                "api_key"
-                if harvest.error.startswith(("auth", "quota"))
-                else "base_url, and that the server is up"
-            )
-            yield Check(
-                title,
-                False,
-                f"{harvest.error} {host and host.warning}".strip(),
-                f"Check providers.{name}.{key}.",
-            )
-        elif spent := parts.budgets.of_provider(name):
-            yield Check(title, False, spent, f"Raise providers.{name}.monthly_tokens or monthly_dollars.")
-        elif host:
-            listed = (
-                any(model.id == host.model and model.usable for model in harvest.models) or host.self_hosted
-            )
-            unlisted = f"The key cannot use {host.model}." * (not listed)
-            yield _check(
-                title,
-                f"{host.model}, of {len(harvest.models)} models",
-                unlisted,
-                f"Set providers.{name}.model to one from `nimbus models`.",
-            )
+def _speech(assistant: Assistant) -> Iterator[Check]:
+    for problem in assistant.speech().problems():
+        yield Check("speech", False, problem, "Choose another under Name & behaviour.", "assistant")
 
 
 def _tools(assistant: Assistant) -> Iterator[Check]:
+    hide = assistant.parts.config.secrets.hide
     for name, server in assistant.hub.servers.items():
-        problem = "" if server.state in (State.READY, State.OFF) else server.error or f"It is {server.state}."
-        fix = (
-            f"Run `nimbus mcp sign-in {name}`."
-            if server.state is State.SIGN_IN
-            else f"Check [mcp.{name}], and run its command by hand."
-        )
-        yield _check(
-            f"MCP {name}",
-            f"{server.state}, {len(server.listing.tools)} tools",
-            assistant.parts.config.secrets.hide(problem),
-            fix,
-        )
+        if server.state in (State.READY, State.OFF):
+            yield Check(f"MCP {name}", True, f"{server.state}, {len(server.listing.tools)} tools")
+            continue
+        fix = "Check its command or address under MCP servers."
+        if server.state is State.SIGN_IN:
+            fix = f"Sign in under MCP servers, or run `nimbus mcp sign-in {name}`."
+        yield Check(f"MCP {name}", False, hide(server.error or f"It is {server.state}."), fix, "mcp")
     for name, why in assistant.skills.approved().broken.items():
-        yield Check(f"skill {name}", False, why, "Mend its SKILL.md, or remove the folder.")
+        yield Check(f"skill {name}", False, why, "Mend its SKILL.md, or remove the folder.", "skills")
 
 
-async def _telegram(assistant: Assistant) -> list[Check]:
-    if not assistant.parts.config.settings.telegram.token.get_secret_value():
-        return []
+def _telegram(assistant: Assistant) -> Iterator[Check]:
+    settings, read = assistant.parts.config.settings.telegram, assistant.parts.db.read
+    waiting = f"{deliveries.count(read)} messages wait to be sent"
+    if not settings.token.get_secret_value():
+        paired = (identity for person in people.everyone(read) for identity in person.identities)
+        is_used = settings.admins or any(identity.startswith("telegram:") for identity in paired)
+        if is_used or any(channel == "telegram" for channel, _ in deliveries.routes(read)):
+            mute = f"People are paired with a bot, but it has no token, so it does not answer; {waiting}."
+            fix = "Enter the bot's token under People & Telegram, or unpair them there."
+            yield Check("Telegram", False, mute, fix, "people")
+        return
     if not (channel := assistant.outbox.channels.get("telegram")):
-        return [
-            Check(
-                "Telegram", False, "No server is running, so the bot does not answer.", "Run `nimbus serve`."
-            )
-        ]
-    status, waiting = channel.status(), deliveries.count(assistant.parts.db.read)
-    good = f"{status['state']} as @{status.get('bot')}; {waiting} messages wait to be sent"
-    return [_check("Telegram", good, status.get("error", ""), "Check telegram.token and the connection.")]
+        yield Check("Telegram", False, "No server is running, so the bot does not answer.", "Run `nimbus serve`.")
+        return
+    status = channel.status()
+    if error := status.get("error"):
+        yield Check("Telegram", False, error, "Check the token under People & Telegram.", "people")
+    else:
+        yield Check("Telegram", True, f"{status['state']} as @{status.get('bot')}; {waiting}")

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from nimbus.core.secrets import Secrets
 from nimbus.core.steps import Answered, GaveUp, Interrupted, Prompted, Step, Stumbled
+from nimbus.core.transcript import Stop
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
 from nimbus.store import steps, usage
@@ -17,7 +18,7 @@ T = TypeVar("T")
 
 class Journal:
     def __init__(self, parts: Parts, person: int, account: usage.Account, *, kept: bool = True) -> None:
-        """One that is not `kept` stores only what was spent."""
+        """One that is not `kept` stores no steps. Spend is stored by the gate, under `account`."""
         self._parts = parts
         self._person = person
         self._kept = kept
@@ -38,7 +39,8 @@ class Journal:
         entry = (self._parts.clock.now(), step)
         self.progress.take(step)
         self.entries.append(entry)
-        self._unsaved.append(entry)
+        if self._kept:
+            self._unsaved.append(entry)
 
     def also(self, write: Callable[[Transaction], object]) -> None:
         """Commit this with the next flush."""
@@ -66,10 +68,8 @@ class Journal:
 
         def together(tx: Transaction) -> T:
             tx.after_commit(forget)
-            if self._kept:
+            if entries:
                 steps.append(tx, self._person, self.account.run, entries)
-            for at, step in entries:
-                self._bill(tx, step, at)
             for write in writes:
                 write(tx)
             return work(tx)
@@ -86,23 +86,16 @@ class Journal:
         finally:
             self.held_seconds += 0 if stalled is None else clock.monotonic() - stalled
 
-    def _bill(self, tx: Transaction, step: Step, at: float) -> None:
-        match step:
-            case Answered(round_, _, dollars, None):
-                usage.add(tx, self.account, round_.provider, round_.model, round_.usage, dollars, at)
-            case Stumbled(charge=None) if step.usage:
-                usage.add(tx, self.account, step.provider, step.model, step.usage, step.dollars, at)
-
 
 def _without_secrets(step: Step, secrets: Secrets) -> Step:
     """Text is also struck where it enters, but a key can be stored in a chat before it is known as one."""
-    hide = secrets.hide
+    hide, hide_unfinished = secrets.hide, secrets.hide_unfinished
     match step:
-        case Prompted(p):
-            return replace(
-                step, prompt=replace(p, stable=hide(p.stable), changing=hide(p.changing), input=hide(p.input))
-            )
+        case Prompted(prompt):
+            return replace(step, prompt=prompt.rewritten(hide))
         case Answered(r):
+            if r.stop is Stop.LENGTH:  # it may end in half a key
+                hide = hide_unfinished
             calls = tuple(replace(call, arguments=hide(call.arguments)) for call in r.calls)
             native = tuple(map(secrets.hide_json, r.native))
             return replace(
@@ -110,9 +103,9 @@ def _without_secrets(step: Step, secrets: Secrets) -> Step:
                 round=replace(r, text=hide(r.text), thinking=hide(r.thinking), calls=calls, native=native),
             )
         case Stumbled():
-            return replace(step, message=hide(step.message), partial=hide(step.partial))
+            return replace(step, message=hide(step.message), partial=hide_unfinished(step.partial))
         case Interrupted():
-            return replace(step, partial=hide(step.partial))
+            return replace(step, partial=hide_unfinished(step.partial))
         case GaveUp():
             return replace(step, message=hide(step.message))
     return step

@@ -53,15 +53,12 @@ async def replay(parts: Parts, actor: Actor, turn: str, target: str) -> tuple[Ou
         use_tools=bool(original.tools),
         first=target,
         pinned=True,
-        gate=lambda: parts.budgets.of_person(actor.speaker),
     )
     try:
         ended = await drive(parts, journal, job, answer_from_record)
         status, reply, ask = Status.OK, ended.reply, ended.ask
     except Halt as why:
         status, reply, ask = Status.FAILED, str(why), ""
-    finally:
-        await journal.flush()
     return trace.outcome, journal.progress.outcome(trace.run, trace.outcome.chat, status, reply, ask)
 
 

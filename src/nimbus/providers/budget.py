@@ -96,14 +96,24 @@ class Budgets:
             return f"Your monthly limit of {figure} is spent.{limit.caveat} An admin can raise it."
         return ""
 
-    def blind_spot(self, host: Host) -> str:
-        return ""
-
     def is_free(self, host: Host) -> bool:
-        return prices.is_free(host)
+        rates = self._rates(host)
+        return prices.is_free(host) if rates is None else not any(rates)
 
     def charge(self, host: Host, spent: Usage, *, guessed: bool = False) -> Charge:
-        return prices.charge(host, spent, guessed=guessed)
+        """With `guessed`, the tokens are our own count, so even a known price gives only an estimate."""
+        dollars = prices.price(host, spent, self._rates(host))
+        if dollars is None:
+            return Charge(spent, estimate=prices.cautious(host, spent), guessed=guessed)
+        if guessed and not self.is_free(host):
+            return Charge(spent, estimate=dollars, guessed=True)
+        return Charge(spent, dollars, guessed=guessed)
+
+    def _rates(self, host: Host) -> prices.Rates | None:
+        """The owner's word. With only one of the two prices given, it stands for both."""
+        section = self._config.settings.providers.get(host.provider)
+        given = [p for p in (section.input_price, section.output_price) if p is not None] if section else []
+        return prices.Rates(given[0], given[-1]) if given else None
 
     @asynccontextmanager
     async def admit(
@@ -178,7 +188,7 @@ class Budgets:
         host, now = bill.host, self._clock.now()
 
         def add(tx: Transaction) -> None:
-            usage.add_charge(tx, bill.account, host.provider, host.model, charge, now)
+            usage.add(tx, bill.account, host.provider, host.model, charge, now)
 
         try:
             await self._db.insist(add)

@@ -12,7 +12,7 @@ from nimbus.core.hosts import Host
 from nimbus.core.text import size
 from nimbus.core.transcript import Round, Usage
 from nimbus.providers.budget import Bill, Budgets, ProviderOverBudget
-from nimbus.providers.transport import Transport
+from nimbus.providers.transport import UNREACHED, Transport
 from nimbus.store.codec import dump
 from nimbus.store.usage import Account
 from nimbus.wire.exchange import Piece, Request
@@ -22,8 +22,6 @@ TOKENS_AN_IMAGE = 1600
 CONTRACT_TOKENS = 800  # the schema of the turn, which a wire adds
 LONG_ANSWER = 4096  # tokens
 A_HOSTED_CALL = 0.03  # dollars, cautiously, for a search or other tool that the provider runs
-UNREACHED = "unreached"
-"""The code of a failure to connect, which nobody bills."""
 
 
 class Meter:

@@ -1,6 +1,7 @@
 """What a request cost: as its provider reports, or by the prices that genai-prices bundles, or by estimate."""
 
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from nimbus.core.catalog import describe
@@ -10,21 +11,22 @@ from nimbus.core.presets import PRESETS
 from nimbus.core.transcript import Usage
 from nimbus.providers.addresses import is_public
 
-# Dollars for a million tokens in and out: above what most models of that size cost.
-CAUTIOUS = (5, 25)
-CAUTIOUS_IF_LARGE = (15, 75)
+
+class Rates(NamedTuple):
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def of(self, input_tokens: float, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+# Above what most models of that size cost.
+CAUTIOUS = Rates(5, 25)
+CAUTIOUS_IF_LARGE = Rates(15, 75)
 CACHED_SHARE = 0.25  # of the price of input
 OWN_RUNTIMES = ("ollama", "lmstudio")
-
-
-def charge(host: Host, usage: Usage, *, guessed: bool = False) -> Charge:
-    """With `guessed`, the tokens are our own count, so even a known price gives only an estimate."""
-    dollars = price(host, usage)
-    if dollars is None:
-        return Charge(usage, estimate=_cautious(host, usage), guessed=guessed)
-    if guessed and not is_free(host):
-        return Charge(usage, estimate=dollars, guessed=True)
-    return Charge(usage, dollars, guessed=guessed)
 
 
 def is_free(host: Host) -> bool:
@@ -35,10 +37,12 @@ def is_free(host: Host) -> bool:
     return host.service in OWN_RUNTIMES and not in_the_cloud
 
 
-def price(host: Host, usage: Usage) -> float | None:
+def price(host: Host, usage: Usage, owners: Rates | None = None) -> float | None:
     """None where the price is not known."""
     if usage.dollars is not None:
         return usage.dollars
+    if owners is not None:
+        return owners.of(usage.input_tokens, usage.output_tokens)
     if is_free(host):
         return 0
     model = host.model.removeprefix("models/")  # as Gemini lists them
@@ -53,11 +57,11 @@ def price(host: Host, usage: Usage) -> float | None:
     return _listed(model, preset.priced_as if preset else host.provider, None, usage)
 
 
-def _cautious(host: Host, usage: Usage) -> float:
+def cautious(host: Host, usage: Usage) -> float:
     is_large = describe(host.provider, host.model).size == "L"
-    for_input, for_output = CAUTIOUS_IF_LARGE if is_large else CAUTIOUS
+    rates = CAUTIOUS_IF_LARGE if is_large else CAUTIOUS
     read = usage.input_tokens - usage.cached_tokens * (1 - CACHED_SHARE)
-    return (max(read, 0) * for_input + usage.output_tokens * for_output) / 1e6
+    return rates.of(max(read, 0), usage.output_tokens)
 
 
 @lru_cache(maxsize=16)

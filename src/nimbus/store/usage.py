@@ -21,18 +21,6 @@ class Account:
 
 
 def add(
-    tx: Transaction,
-    account: Account,
-    provider: str,
-    model: str,
-    usage: Usage,
-    dollars: float | None,
-    now: float,
-) -> None:
-    add_charge(tx, account, provider, model, Charge(usage, dollars), now)
-
-
-def add_charge(
     tx: Transaction, account: Account, provider: str, model: str, charge: Charge, now: float
 ) -> None:
     """Only the gate calls this: see `providers.budget`."""

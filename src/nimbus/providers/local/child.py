@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import secrets
 import signal
 import sys
@@ -10,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nimbus.children.tether import Tether
 from nimbus.core.errors import Unavailable
 from nimbus.core.text import shorten
 
@@ -35,13 +37,14 @@ class Child:
         return self.process.returncode is None
 
 
-async def start(model: Path, context_tokens: int, log: Path) -> Child:
+async def start(model: Path, context_tokens: int, log: Path, tether: Tether) -> Child:
     key = secrets.token_urlsafe()
     with log.open("wb") as errors:
         # In a session of its own, so that Ctrl-C stops a turn and not the model.
         process = await asyncio.create_subprocess_exec(
-            *COMMAND, stdin=PIPE, stdout=PIPE, stderr=errors, start_new_session=True
+            *COMMAND, stdin=PIPE, stdout=PIPE, stderr=errors, env=os.environ | tether.mark, start_new_session=True
         )
+    tether.hold(process.pid)  # while it loads, it does not see its input close
     assert process.stdin and process.stdout
     try:
         # The key goes through the pipe, because every user of a machine can read a command line.

@@ -1,11 +1,12 @@
 """Keeps one model loaded, and says how far it has got."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from nimbus.children.tether import tethered
 from nimbus.core.errors import Conflict, Refused, Unavailable
 from nimbus.core.failures import Cause, Failure
 from nimbus.core.hosts import Dialect, Host
@@ -35,6 +36,7 @@ class LocalRuntime:
         self._downloads: dict[str, asyncio.Task[Model]] = {}
         self._loading = asyncio.Lock()
         self._child: child.Child | None = None
+        self._tether = AsyncExitStack()
         self._loaded: tuple[Path, int] | None = None
 
     async def prepare(self, host: Host) -> Host:
@@ -102,7 +104,8 @@ class LocalRuntime:
             await self._unload()
             self.status = Status("starting", model.name, warning=model.warning or model.note)
             try:
-                self._child = await child.start(model.path, context_tokens, self.folder / "llama.log")
+                tether = await self._tether.enter_async_context(tethered())
+                self._child = await child.start(model.path, context_tokens, self.folder / "llama.log", tether)
             except (Unavailable, OSError) as error:
                 self._downloads = {name: task for name, task in self._downloads.items() if not task.done()}
                 self.status = Status("failed", model.name, error=str(error))
@@ -115,3 +118,4 @@ class LocalRuntime:
         if self._child:
             await child.stop(self._child.process)
             self._child = None
+        await self._tether.aclose()

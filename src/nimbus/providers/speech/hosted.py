@@ -1,7 +1,7 @@
 """The audio routes of OpenAI and Mistral, which other servers copy."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -34,19 +34,22 @@ class Defaults:
     stt_model: str = "whisper-1"  # the names that servers which copy OpenAI answer to
     tts_model: str = "tts-1"
     voice: str = "alloy"
+    speech_ends: str = ""  # the day on which the provider shuts its speech models down
 
 
-_OPENAI = Defaults("gpt-transcribe", "gpt-4o-mini-tts")
+_OPENAI = Defaults("gpt-transcribe", "gpt-4o-mini-tts", speech_ends="2027-01-06")
 DEFAULTS = {
     "openai": _OPENAI,
     "mistral": Defaults("voxtral-mini-transcribe-latest", "voxtral-mini-tts-latest", "en_paul_neutral"),
-    "cumulo": Defaults(f"openai/{_OPENAI.stt_model}", f"openai/{_OPENAI.tts_model}"),
+    "cumulo": replace(
+        _OPENAI, stt_model=f"openai/{_OPENAI.stt_model}", tts_model=f"openai/{_OPENAI.tts_model}"
+    ),
 }
 """The providers that are known to have speech."""
 
 
-def defaults(provider: str) -> Defaults:
-    return DEFAULTS.get(provider, Defaults())
+def defaults(host: Host) -> Defaults:
+    return DEFAULTS.get(host.service, Defaults())
 
 
 def cost_of_hearing(recording: bytes) -> Charge:
@@ -78,7 +81,7 @@ async def transcribe(
 
 async def speak(client: httpx2.AsyncClient, host: Host, text: str, voice: str) -> Audio:
     url, model = route(host, "/audio/speech")
-    mistral = "mistral" in (host.provider, host.model.partition("/")[0])
+    mistral = "mistral" in (host.service, host.model.partition("/")[0])
     body = {
         "model": model,
         "input": text,

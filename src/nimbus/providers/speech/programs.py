@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nimbus.children.tether import tethered
 from nimbus.core.errors import Unavailable
 from nimbus.core.text import shorten
 from nimbus.providers import downloads
@@ -67,15 +68,22 @@ async def _run(command: list[str], text: str) -> bytes:
 
 async def _feed(command: list[str], text: str) -> str:
     """Empty if the program succeeded, else its last complaint."""
-    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "1", "PYTHONUTF8": "1"}
-    process = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, env=environment
-    )
-    try:
-        _, errors = await process.communicate(text.encode())
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
+    variables = os.environ | {"ORT_DISABLE_TELEMETRY": "1", "PYTHONUTF8": "1"}
+    async with tethered() as tether:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=PIPE,
+            env=variables | tether.mark,
+            start_new_session=True,
+        )
+        tether.hold(process.pid)
+        try:
+            _, errors = await process.communicate(text.encode())
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
     if process.returncode == 0:
         return ""
     return errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {process.returncode}"

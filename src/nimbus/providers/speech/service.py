@@ -1,7 +1,7 @@
 """Chooses who listens and who speaks, and goes on to the next when one fails."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +25,7 @@ from nimbus.store.usage import Account
 T = TypeVar("T")
 
 CANNOT_HEAR = "Speech to text is not set up. Add an OpenAI or Mistral key, or run: pip install '.[voice]'"
-CANNOT_SPEAK = "Text to speech is not set up. Add an OpenAI or Mistral key, or install Piper or espeak-ng."
+CANNOT_SPEAK = "Text to speech is not set up. Install Piper or espeak-ng, or add a Mistral key."
 
 
 class Speech:
@@ -46,8 +46,12 @@ class Speech:
         self._hosts = {host.provider: host for host in hosts if host.provider != "local"}
         found = {"piper": programs.find(settings.piper_command), "espeak": programs.find("espeak-ng")}
         self._programs = {name: path for name, path in found.items() if path}
-        self.listeners = self._choose(settings.stt, ["local"] if whisper.is_installed() else [])
-        self.speakers = self._choose(settings.tts, list(self._programs))
+        hearing = [name for name, host in self._hosts.items() if host.service in hosted.DEFAULTS]
+        self.listeners = self._choose(settings.stt, hearing, ["local"] if whisper.is_installed() else [])
+        speaking = [name for name in hearing if not self._speech_ends(name)]
+        self.speakers = self._choose(settings.tts, speaking, list(self._programs))
+        if self._speech_ends(settings.tts):
+            self.speakers += self._programs
 
     @property
     def can_hear(self) -> bool:
@@ -56,6 +60,16 @@ class Speech:
     @property
     def can_speak(self) -> bool:
         return bool(self.speakers)
+
+    def problems(self) -> Iterator[str]:
+        """Of what the settings name. With `auto`, having no speech is no fault."""
+        stt, tts = self._settings.stt, self._settings.tts
+        if stt not in ("auto", "off") and not self.listeners:
+            yield _not_set_up("stt", stt, CANNOT_HEAR)
+        if tts not in ("auto", "off") and not self.speakers:
+            yield _not_set_up("tts", tts, CANNOT_SPEAK)
+        if (day := self._speech_ends(tts)) and not self._programs:
+            yield f"The speech models of {tts} end on {day}, and neither Piper nor espeak-ng is installed."
 
     async def transcribe(self, recording: bytes, name: str, actor: Actor = OWNER) -> str:
         """The words, which are none for silence. `name` tells a provider the format. `actor` pays."""
@@ -75,9 +89,13 @@ class Speech:
             raise Refused("There are no words to say.")
         return await _first(self.speakers, lambda speaker: self._say(speaker, words, actor))
 
-    def _choose(self, wanted: str, on_this_machine: list[str]) -> list[str]:
+    def _speech_ends(self, provider: str) -> str:
+        host = self._hosts.get(provider)
+        return hosted.defaults(host).speech_ends if host else ""
+
+    def _choose(self, wanted: str, providers: list[str], on_this_machine: list[str]) -> list[str]:
         if wanted == "auto":
-            return [name for name in self._hosts if name in hosted.DEFAULTS] + on_this_machine
+            return providers + on_this_machine
         if wanted == "local":
             return on_this_machine
         return [wanted] if wanted in self._hosts or wanted in on_this_machine else []
@@ -86,8 +104,8 @@ class Speech:
         # A model's or a voice's name means something to one engine only: the first.
         model = self._settings.stt_model if listener == self.listeners[0] else ""
         if listener == "local":
-            return await self._whisper.transcribe(recording, model, self._settings.language)
-        host = replace(self._hosts[listener], model=model or hosted.defaults(listener).stt_model)
+            return await self._whisper.transcribe(actor.speaker, recording, model, self._settings.language)
+        host = replace(self._hosts[listener], model=model or hosted.defaults(self._hosts[listener]).stt_model)
         language = self._settings.language
         async with self._paid(actor, host, hosted.cost_of_hearing(recording)) as meter:
             text, usage = await hosted.transcribe(self._client(), host, recording, name, language)
@@ -102,7 +120,7 @@ class Speech:
             else:
                 wav = await programs.espeak(program, words, settings.tts_voice or self._settings.language)
             return await asyncio.to_thread(audio.compressed, wav)
-        usual = hosted.defaults(speaker)
+        usual = hosted.defaults(self._hosts[speaker])
         host = replace(self._hosts[speaker], model=settings.tts_model or usual.tts_model)
         async with self._paid(actor, host, hosted.cost_of_saying(words)):
             return await hosted.speak(self._client(), host, words, settings.tts_voice or usual.voice)

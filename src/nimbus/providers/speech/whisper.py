@@ -3,10 +3,13 @@
 import asyncio
 import os
 import re
+import threading
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from nimbus.children.parsing import parse
 from nimbus.core.errors import Unavailable
 from nimbus.core.text import one_line, shorten
 from nimbus.providers import downloads
@@ -30,16 +33,23 @@ class Whisper:
         self._loaded: tuple[str, Any] | None = None
         self._one_at_a_time = asyncio.Lock()  # one recording already keeps every core busy
 
-    async def transcribe(self, recording: bytes, model: str, language: str) -> str:
+    async def transcribe(self, person: int, recording: bytes, model: str, language: str) -> str:
+        sound = await parse(person, audio.samples, recording, RATE, name="The recording")
+        given_up = threading.Event()
         async with self._one_at_a_time:
-            return await downloads.detached(lambda: self._transcribe(recording, model, language))
+            try:
+                return await downloads.detached(lambda: self._transcribe(sound, model, language, given_up))
+            finally:
+                given_up.set()
 
-    def _transcribe(self, recording: bytes, model: str, language: str) -> str:
-        sound = audio.samples(recording, RATE)
+    def _transcribe(self, sound: Any, model: str, language: str, given_up: threading.Event) -> str:
         try:
             # Without the filter for silence, Whisper makes up words for it.
             segments, _ = self._model(model).transcribe(sound, language=language or None, vad_filter=True)
-            return one_line("".join(segment.text for segment in segments))
+            wanted = takewhile(
+                lambda segment: not given_up.is_set(), segments
+            )  # each is worked out when asked for
+            return one_line("".join(segment.text for segment in wanted))
         except (RuntimeError, ValueError, OSError) as error:
             raise Unavailable(f"Whisper failed: {shorten(one_line(str(error)), 200)}") from error
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 
 from starlette.responses import Response
 
+from nimbus.core.charges import Charge
 from nimbus.core.outcome import Outcome
 from nimbus.core.people import Role
-from nimbus.core.steps import Answered, Returned, Stumbled
+from nimbus.core.steps import Answered, Interrupted, Returned, Stumbled, charge_of
 from nimbus.store import deliveries, jobs
 from nimbus.store.steps import Entry
 from nimbus.web import answers
@@ -19,6 +20,7 @@ HELP = {
     "request_seconds_total": "Time spent in those requests",
     "tokens_total": "Tokens of those requests",
     "dollars_total": "Their cost, where the price is known",
+    "estimated_dollars_total": "A cautious estimate of the rest of their cost",
     "tool_calls_total": "Tool calls",
     "switches_total": "Hosts given up on during a turn",
     "turns_running": "Turns running now",
@@ -34,15 +36,12 @@ def count(outcome: Outcome, entries: list[Entry]) -> None:
         _add("switches_total", 1, provider=error.provider, cause=error.cause)
     for _, step in entries:
         match step:
-            case Answered(round_, seconds, dollars):
-                host = {"provider": round_.provider, "model": round_.model}
-                _add("requests_total", 1, **host, result="ok")
-                _add("request_seconds_total", seconds, **host)
-                _add("tokens_total", round_.usage.input_tokens, **host, direction="input")
-                _add("tokens_total", round_.usage.output_tokens, **host, direction="output")
-                _add("dollars_total", dollars or 0, **host)
+            case Answered(round_, seconds):
+                _request(round_.provider, round_.model, "ok", seconds, charge_of(step))
             case Stumbled(provider, model, cause):
-                _add("requests_total", 1, provider=provider, model=model, result=cause)
+                _request(provider, model, cause, step.seconds, charge_of(step))
+            case Interrupted(provider, model):
+                _request(provider, model, "stopped", step.seconds, charge_of(step))
             case Returned(result):
                 _add("tool_calls_total", 1, result="error" if result.failed else "ok")
 
@@ -67,6 +66,17 @@ async def metrics(call: Call) -> Response:
                 named = ",".join(f"{key}={json.dumps(text, ensure_ascii=False)}" for key, text in labels)
                 lines.append(f"nimbus_{name}{{{named}}} {value}")
     return answers.text("\n".join(lines) + "\n")
+
+
+def _request(provider: str, model: str, result: str, seconds: float, charge: Charge | None) -> None:
+    host = {"provider": provider, "model": model}
+    _add("requests_total", 1, **host, result=result)
+    _add("request_seconds_total", seconds, **host)
+    if charge:
+        _add("tokens_total", charge.usage.input_tokens, **host, direction="input")
+        _add("tokens_total", charge.usage.output_tokens, **host, direction="output")
+        _add("dollars_total", charge.dollars or 0, **host)
+        _add("estimated_dollars_total", charge.estimate, **host)
 
 
 def _add(name: str, amount: float, **labels: str) -> None:

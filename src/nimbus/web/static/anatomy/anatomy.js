@@ -2,10 +2,10 @@
 import { url } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { useEvents } from "../lib/events.js";
-import { compact, dollars, duration, pretty } from "../lib/format.js";
+import { compact, cost, duration, pretty } from "../lib/format.js";
 import { html, useState } from "../lib/html.js";
 import { Badge, Button, Code, Empty, Fold, loaded, Stats, Tabs } from "../ui/index.js";
-import { Changes } from "./changes.js";
+import { Changes, earlierText } from "./changes.js";
 import { PromptBar } from "./prompt-bar.js";
 import { Replay } from "./replay.js";
 import { Timeline } from "./timeline.js";
@@ -15,21 +15,52 @@ import { Timeline } from "./timeline.js";
 /** @type {Record<string, string>} */
 const MISSING = { evicted: "This trace was evicted", not_found: "This turn has no trace" };
 
+/** @param {import("../chat/types.js").Outcome} outcome */
+function headline({ served_by: by, status }) {
+  if (status === "failed") return "No model could finish this";
+  if (by) return `${by.provider}/${by.model}`;
+  return status === "stopped" ? "Stopped before a model answered" : "No model answered";
+}
+
+/** What the model is told of each tool. A prompt that lists them in its own text has none here. @param {Trace} trace */
+function definitions({ tools, contract, steps }) {
+  if (steps.findLast((step) => step.kind === "prompted")?.mode !== "tools") return contract ? [contract] : [];
+  const offered = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  return contract ? [...offered, { name: "orch_turn", parameters: contract }] : offered;
+}
+
+/** The prompt's blocks, and the definitions that are sent beside it. @param {Trace} trace */
+function blocksSent(trace) {
+  const defined = definitions(trace);
+  if (!defined.length) return trace.blocks;
+  const size = new Blob([JSON.stringify(defined)]).size;
+  return [...trace.blocks, { name: "tool definitions", bytes: size, dropped_bytes: 0 }];
+}
+
+/** @param {{ trace: Trace }} props */
+function Definitions({ trace }) {
+  const defined = definitions(trace);
+  if (!defined.length) return null;
+  return html`<${Fold} summary="Tool definitions"><${Code} wrap title="Sent with each request" text=${pretty(defined)} /><//>`;
+}
+
 /** @param {Trace} trace */
 function figures({ outcome, steps }) {
   if (!outcome) return null;
   const { served_by: by, usage } = outcome;
   const seconds = steps.length ? steps[steps.length - 1].at - steps[0].at : 0;
+  const count = (/** @type {number} */ tokens) =>
+    usage.guessed ? `about ${compact(tokens)}` : compact(tokens);
   const items = [
-    ["Tokens in", compact(usage.input_tokens), `${compact(usage.cached_tokens)} cached`],
-    ["Tokens out", compact(usage.output_tokens)],
-    ["Cost", dollars(usage.dollars)],
+    ["Tokens in", count(usage.input_tokens), `${compact(usage.cached_tokens)} cached`],
+    ["Tokens out", count(usage.output_tokens)],
+    ["Cost", cost(usage), usage.priced ? "" : "not every request has a known price"],
     ["Time", duration(seconds)],
   ];
   return html`<section>
     <div class="row">
-      <h3>${by ? `${by.provider}/${by.model}` : "No model answered"}</h3>
-      ${by?.fallback && html`<${Badge} tone="warn">fallback<//>`}
+      <h3>${headline(outcome)}</h3>
+      ${by?.fallback && outcome.status !== "failed" && html`<${Badge} tone="warn">fallback<//>`}
       ${outcome.status !== "ok" && html`<${Badge} tone=${outcome.status === "failed" && "bad"}>${outcome.status}<//>`}
     </div>
     <${Stats} items=${items} />
@@ -49,7 +80,7 @@ function recalled(system) {
 /** @param {{ trace: Trace }} props */
 const Overview = ({ trace }) => html`
   ${figures(trace)}
-  ${trace.blocks.length > 0 && html`<${PromptBar} blocks=${trace.blocks} />`}
+  ${trace.blocks.length > 0 && html`<${PromptBar} blocks=${blocksSent(trace)} />`}
   <section><h3>Memories recalled</h3>${recalled(trace.system)}</section>
   <section><h3>Timeline</h3><${Timeline} steps=${trace.steps} /></section>`;
 
@@ -57,10 +88,13 @@ const Overview = ({ trace }) => html`
 const Sections = ({ trace }) => html`<section>
   <p class="hint">Every turn is built afresh from Nimbus's own store. No provider keeps the conversation.</p>
   <${Fold} open summary="1. Instructions"><${Code} wrap title="System prompt" text=${trace.system} /><//>
-  <${Fold} open summary="2. Input"><${Code} wrap title="This turn's message" text=${trace.input} /><//>
+  <${Fold} open summary="2. Input">
+    ${earlierText(trace) && html`<${Code} wrap title="Examples and earlier messages" text=${earlierText(trace)} />`}
+    <${Code} wrap title="This turn's message" text=${trace.input} /><//>
   <${Fold} open summary="3. Model output"><${Code} wrap title="Its last answer" text=${pretty(trace.output)} /><//>
   <${Fold} open summary="4. Tool loop">
     <p class="hint">Offered: ${trace.tools.map((tool) => tool.name).join(", ") || "no tools"}</p>
+    <${Definitions} trace=${trace} />
     <${Timeline} steps=${trace.steps} />
   <//>
   <div><${Button} small icon="external-link" href=${url`/api/trace?turn=${trace.turn}`} target="_blank">Open as plain text<//></div>

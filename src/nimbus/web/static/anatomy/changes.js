@@ -27,6 +27,10 @@ function Difference({ title, before, after }) {
   return html`<section><h3>${title}</h3><div class="diff">${shown}</div></section>`;
 }
 
+/** The messages that a small model reads before the input. @param {Trace} trace */
+export const earlierText = ({ earlier = [] }) =>
+  earlier.map(({ role, text }) => `[${role}]\n${text}`).join("\n\n");
+
 /** This turn's prompt against the previous turn's. @param {{ trace: Trace }} props */
 export function Changes({ trace }) {
   /** @type {import("../lib/data.js").Data<Trace>} */
@@ -39,6 +43,7 @@ export function Changes({ trace }) {
     (previous) => html`
     <p class="hint">How the prompt differs from that of the previous turn, <code>${previous.turn}</code>.</p>
     <${Difference} title="Instructions" before=${previous.system} after=${trace.system} />
+    ${Boolean(trace.earlier?.length) && html`<${Difference} title="Earlier messages" before=${earlierText(previous)} after=${earlierText(trace)} />`}
     <${Difference} title="Input" before=${previous.input} after=${trace.input} />`,
   );
 }

@@ -17,6 +17,7 @@ const ORDER = [
   "scratchpad",
   "memory guide",
   "memories",
+  "tool definitions",
 ];
 
 /** @param {string} name */

@@ -1,6 +1,6 @@
 import { Excerpt } from "../chat/steps.js";
 import { url } from "../lib/api.js";
-import { bytes, compact, dotted, duration, words } from "../lib/format.js";
+import { bytes, compact, cost, dotted, duration, words } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 import { Fold, Icon } from "../ui/index.js";
 
@@ -8,6 +8,15 @@ import { Fold, Icon } from "../ui/index.js";
 /** @typedef {{ icon: string, title: string, about?: string, tone?: string | false, texts?: [title: string, text?: string, whole?: string][] }} Moment */
 
 const FINISH = "orch_turn";
+
+/** A request's tokens and cost. Older traces have no `charge`. @param {Entry} step */
+function charged(step) {
+  const { usage, dollars, estimate, guessed } = step.charge ?? step;
+  if (!usage) return "";
+  const counted = `${compact(usage.input_tokens)} in, ${compact(usage.output_tokens)} out`;
+  const priced = dollars !== null && !estimate;
+  return dotted(guessed ? `about ${counted}` : counted, cost({ dollars, estimate, priced }));
+}
 
 /** @param {Entry} step @param {Entry[]} earlier @returns {Moment} */
 function prompted(step, earlier) {
@@ -34,11 +43,7 @@ function answered(step, earlier) {
     icon: "sparkles",
     tone: "accent",
     title: `Round ${round}: ${tools.length ? `called ${tools.join(", ")}` : "answered"}`,
-    about: dotted(
-      step.model,
-      duration(step.seconds),
-      `${compact(step.usage.input_tokens)} in, ${compact(step.usage.output_tokens)} out`,
-    ),
+    about: dotted(step.model, duration(step.seconds), charged(step)),
     texts: [
       ["Nimbus added", step.note],
       ["Thinking", step.thinking],
@@ -70,11 +75,19 @@ const MOMENTS = {
     icon: "refresh-cw",
     tone: "bad",
     title: `${step.provider}/${step.model} failed: ${words(step.cause)}`,
+    about: charged(step),
     texts: [
       ["Nimbus added", step.note],
       ["Error", step.message],
       ["Discarded", step.partial],
     ],
+  }),
+  interrupted: (step) => ({
+    icon: "square",
+    tone: "warn",
+    title: `${step.provider}/${step.model} was stopped`,
+    about: dotted(duration(step.seconds), charged(step)),
+    texts: [["Written so far", step.partial]],
   }),
   gaveup: (step) => ({
     icon: "ban",

@@ -4,7 +4,9 @@
 
 /**
  * @typedef {{ turn: string, previous: string | null, outcome: import("../chat/types.js").Outcome | null,
- *   system: string, input: string, output: string, blocks: Block[], tools: { name: string }[], steps: Entry[] }} Trace
+ *   system: string, input: string, output: string, blocks: Block[], steps: Entry[],
+ *   tools: { name: string, description: string, parameters: object }[], contract?: object | null,
+ *   earlier?: { role: string, text: string }[] }} Trace
  */
 
 export {};

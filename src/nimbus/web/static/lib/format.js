@@ -1,3 +1,5 @@
+import { session } from "./session.js";
+
 /** @typedef {string | number} Moment an ISO time, or seconds since 1970 */
 
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
@@ -68,9 +70,15 @@ export function duration(seconds) {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** The assistant's time zone, in which every time is shown. @returns {string | undefined} */
+export const zone = () => Reflect.get(session.value.person ?? {}, "timezone");
+
+/** The calendar day in that zone, as 2026-12-31. @param {Date} date */
+export const isoDay = (date) => date.toLocaleDateString("sv-SE", { timeZone: zone() });
+
 /** @param {Moment} moment */
 export const dateTime = (moment) =>
-  toDate(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  toDate(moment).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone: zone() });
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
 const UNITS = [
@@ -89,9 +97,9 @@ export function fromNow(moment) {
   return relative.format(Math.round(seconds / unit[1]), unit[0]);
 }
 
-/** Whole calendar days since then, in this browser's zone. @param {Moment} moment */
+/** Whole calendar days since then, in the assistant's zone. @param {Moment} moment */
 export function daysAgo(moment) {
-  return Math.round((new Date().setHours(0, 0, 0, 0) - toDate(moment).setHours(0, 0, 0, 0)) / 86_400_000);
+  return Math.round((Date.parse(isoDay(new Date())) - Date.parse(isoDay(toDate(moment)))) / 86_400_000);
 }
 
 /** JSON, laid out to be read. Text that is not JSON stays as it is. @param {unknown} value */
