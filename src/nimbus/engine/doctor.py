@@ -130,7 +130,9 @@ def _telegram(assistant: Assistant) -> Iterator[Check]:
             yield Check("Telegram", False, mute, fix, "people")
         return
     if not (channel := assistant.outbox.channels.get("telegram")):
-        yield Check("Telegram", False, "No server is running, so the bot does not answer.", "Run `nimbus serve`.")
+        yield Check(
+            "Telegram", False, "No server is running, so the bot does not answer.", "Run `nimbus serve`."
+        )
         return
     status = channel.status()
     if error := status.get("error"):

@@ -40,7 +40,9 @@ class ProviderChecks:
             problem = "None of them is in the order of priority." if providers else "None is set up."
             checks.append(Check("providers", False, problem, "Add one under Providers & models.", PAGE))
         if spent := self.budgets.of_person(OWNER.person):
-            checks.append(Check("spending limit", False, spent, "Raise it under People & Telegram.", "people"))
+            checks.append(
+                Check("spending limit", False, spent, "Raise it under People & Telegram.", "people")
+            )
         return checks
 
     async def _provider(self, name: str) -> Check:
@@ -96,7 +98,9 @@ class ProviderChecks:
         """Without loading the model, which takes minutes and gigabytes."""
         status, choose = self.local.status, "Choose a local model under Providers & models."
         if not models.runtime_is_installed():
-            return Check(title, False, "Its runtime is not installed.", "In the clone, run: pip install '.[local]'")
+            return Check(
+                title, False, "Its runtime is not installed.", "In the clone, run: pip install '.[local]'"
+            )
         try:
             model = await asyncio.to_thread(models.at_hand, self.local.folder, host.model)
         except (Refused, OSError) as why:

@@ -16,6 +16,7 @@ from nimbus.core.hosts import Host
 from nimbus.core.ports import Clock
 from nimbus.core.transcript import Usage
 from nimbus.providers import prices
+from nimbus.providers.bills import Bill, Guess
 from nimbus.store import people, usage
 from nimbus.store.config_file import Config
 from nimbus.store.db import Database, Transaction
@@ -25,7 +26,6 @@ WAIT_SECONDS = 60  # for requests in flight that may use up the rest of a limit
 HELD = (
     "is nearly spent, and requests that are still running may use the rest. Try again when they have ended."
 )
-log = logging.getLogger(__name__)
 
 
 class PersonOverLimit(TooMany):
@@ -34,20 +34,6 @@ class PersonOverLimit(TooMany):
 
 class ProviderOverBudget(TooMany):
     """Another provider may take over."""
-
-
-class Bill:
-    """One request, from its admission until its row is stored."""
-
-    def __init__(self, account: Account, host: Host, expected: Callable[[], Charge]) -> None:
-        self.account = account
-        self.host = host
-        self._expected = expected
-        self.charge: Charge | None = None  # what it is counted as when it ends; None if it was not billed
-
-    @cached_property
-    def expected(self) -> Charge:
-        return self._expected()
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +66,6 @@ class Budgets:
         self._clock = clock
         self._running: list[Bill] = []
         self._one_ended = asyncio.Event()
-        self._writes: set[asyncio.Task[None]] = set()
 
     def of_provider(self, provider: str) -> str:
         """Why it may not be used, or nothing."""
@@ -116,36 +101,26 @@ class Budgets:
         return prices.Rates(given[0], given[-1]) if given else None
 
     @asynccontextmanager
-    async def admit(
-        self, account: Account, host: Host, expected: Callable[[], Charge]
-    ) -> AsyncIterator[Bill]:
+    async def admit(self, account: Account, host: Host, guess: Guess) -> AsyncIterator[Bill]:
         """Lets one request through, and stores the bill's `charge` however the block ends.
 
-        Meanwhile `expected` counts against the limits, so that requests at once cannot all use the same rest.
+        Meanwhile the guess counts against the limits, so that requests at once cannot all use the same rest.
         Raises `PersonOverLimit` or `ProviderOverBudget`.
         """
         await self._wait_for_room(account.person, host.provider)
-        async with self.resume(account, host, expected) as bill:
+        async with self.resume(account, host, guess) as bill:
             yield bill
 
     @asynccontextmanager
-    async def resume(
-        self, account: Account, host: Host, expected: Callable[[], Charge]
-    ) -> AsyncIterator[Bill]:
+    async def resume(self, account: Account, host: Host, guess: Guess) -> AsyncIterator[Bill]:
         """`admit`, for work that a provider has already begun: it is counted, but cannot be refused."""
-        bill = Bill(account, host, expected)
+        bill = Bill(self._db, self._clock, account, host, guess)
         self._running.append(bill)
         try:
             yield bill
         finally:
-            if bill.charge is None:
-                self._end(bill)
-            else:
-                # A task of its own, so that neither a stop nor a deleted chat can lose the row.
-                write = asyncio.create_task(self._store(bill, bill.charge))
-                self._writes.add(write)
-                write.add_done_callback(self._writes.discard)
-                await asyncio.sleep(0)  # it is now queued before whatever the caller writes next
+            bill.store().add_done_callback(lambda task: self._end(bill))
+            await asyncio.sleep(0)  # its row is now queued before whatever the caller writes next
 
     async def _wait_for_room(self, person: int, provider: str) -> None:
         deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
@@ -183,19 +158,6 @@ class Budgets:
         if tokens is None and dollars is None:
             return None
         return _Limit(tokens, dollars, usage.this_month(self._db.read, self._clock.now(), person=person))
-
-    async def _store(self, bill: Bill, charge: Charge) -> None:
-        host, now = bill.host, self._clock.now()
-
-        def add(tx: Transaction) -> None:
-            usage.add(tx, bill.account, host.provider, host.model, charge, now)
-
-        try:
-            await self._db.insist(add)
-        except Exception:
-            log.exception("A request to %s could not be counted", host)
-        finally:
-            self._end(bill)
 
     def _end(self, bill: Bill) -> None:
         self._running.remove(bill)

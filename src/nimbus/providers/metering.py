@@ -11,7 +11,8 @@ from nimbus.core.failures import PASSING, Cause, Failure
 from nimbus.core.hosts import Host
 from nimbus.core.text import size
 from nimbus.core.transcript import Round, Usage
-from nimbus.providers.budget import Bill, Budgets, ProviderOverBudget
+from nimbus.providers.bills import Bill
+from nimbus.providers.budget import Budgets, ProviderOverBudget
 from nimbus.providers.transport import UNREACHED, Transport
 from nimbus.store.codec import dump
 from nimbus.store.usage import Account
@@ -47,6 +48,7 @@ class Meter:
             self._pieces += (piece.text for piece in pieces)
             heard(pieces)
 
+        self._bill.if_killed(lambda: self._guess(""))
         try:
             round_ = await transport.ask(self._request, seconds, listen)
         except Failure as failure:
@@ -78,7 +80,11 @@ class Meter:
 
     def cut(self, written: str = "") -> None:
         """The provider has worked on it, and will not say how much."""
-        self._count(Usage(input_tokens(self._request), output_tokens=tokens_in(written)), guessed=True)
+        self._bill.charge = self._guess(written)
+
+    def _guess(self, written: str) -> Charge:
+        usage = Usage(input_tokens(self._request), output_tokens=tokens_in(written))
+        return self._budgets.charge(self._request.host, usage, guessed=True)
 
     def _count(self, usage: Usage, guessed: bool = False) -> None:
         self._bill.charge = self._budgets.charge(self._request.host, usage, guessed=guessed)
@@ -106,6 +112,7 @@ class FlatRate:
         self._budgets = budgets
         self._bill = bill
         bill.charge = bill.expected
+        bill.if_killed(lambda: bill.expected)
 
     def answered(self, reported: Usage) -> None:
         if reported == Usage():

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from nimbus.core.catalog import describe
-from nimbus.core.charges import Charge
 from nimbus.core.hosts import Dialect, Host
 from nimbus.core.presets import PRESETS
 from nimbus.core.transcript import Usage

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from nimbus.core.charges import Charge
-from nimbus.core.transcript import Json, Usage
+from nimbus.core.transcript import Json
 from nimbus.store.codec import dump
 from nimbus.store.db import Reader, Transaction
 
@@ -20,11 +20,9 @@ class Account:
     source: str = ""
 
 
-def add(
-    tx: Transaction, account: Account, provider: str, model: str, charge: Charge, now: float
-) -> None:
-    """Only the gate calls this: see `providers.budget`."""
-    tx.insert(
+def add(tx: Transaction, account: Account, provider: str, model: str, charge: Charge, now: float) -> int:
+    """Only the gate calls this: see `providers.budget`. Returns the row's id."""
+    return tx.insert(
         "usage",
         person=account.person,
         at=now,
@@ -39,6 +37,10 @@ def add(
         dollars=charge.dollars,
         estimate=charge.estimate,
     )
+
+
+def take_back(tx: Transaction, row: int) -> None:
+    tx.run("DELETE FROM usage WHERE id = ?", row)
 
 
 @dataclass(frozen=True, slots=True)

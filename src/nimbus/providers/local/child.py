@@ -42,7 +42,12 @@ async def start(model: Path, context_tokens: int, log: Path, tether: Tether) -> 
     with log.open("wb") as errors:
         # In a session of its own, so that Ctrl-C stops a turn and not the model.
         process = await asyncio.create_subprocess_exec(
-            *COMMAND, stdin=PIPE, stdout=PIPE, stderr=errors, env=os.environ | tether.mark, start_new_session=True
+            *COMMAND,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=errors,
+            env=os.environ | tether.mark,
+            start_new_session=True,
         )
     tether.hold(process.pid)  # while it loads, it does not see its input close
     assert process.stdin and process.stdout

@@ -19,3 +19,12 @@ CREATE TRIGGER usage_adds_up AFTER INSERT ON usage BEGIN
     ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens, dollars = dollars + excluded.dollars,
                               estimate = estimate + excluded.estimate, unpriced = unpriced + excluded.unpriced;
 END;
+
+-- A long request has a row while it runs, in case Nimbus is killed. Its end replaces that row.
+CREATE TRIGGER usage_is_taken_back AFTER DELETE ON usage BEGIN
+    UPDATE monthly_usage
+    SET tokens = tokens - old.input_tokens - old.output_tokens, dollars = dollars - coalesce(old.dollars, 0),
+        estimate = round(estimate - old.estimate, 10),
+        unpriced = unpriced - (old.dollars IS NULL OR old.estimate > 0)
+    WHERE (month, provider, person) = (strftime('%Y-%m', old.at, 'unixepoch'), old.provider, old.person);
+END;
