@@ -1,3 +1,5 @@
+import json
+
 from browser.driver import PHONE
 from kit import Call, Fail, Finish, wait_for
 from playwright.sync_api import expect
@@ -36,6 +38,9 @@ def test_it_explains_a_turn_and_replays_it_without_running_a_tool(app, rig):
     expect(panel.get_by_role("group", name="Replay")).to_contain_text("gpt-6-luna saw booked once")
     expect(panel.get_by_role("group", name="Original")).to_contain_text("gpt-6.2-sol saw booked once")
     assert (rig.booked(), nimbus.replies()) == (["once"], before)
+    app.press("Overview")
+    app.press("Try on another model")
+    expect(panel.get_by_role("group", name="Replay")).to_be_visible()
 
     page.keyboard.press("Escape")
     expect(page.locator(".chip").last).to_be_focused()
@@ -71,3 +76,25 @@ def test_it_says_why_a_trace_is_missing(app, rig):
     app.sees("evicted to make room")
     app.forgive("404")
     app.forgive("410")
+
+
+def test_a_partial_cost_is_shown_as_one_and_numbers_stay_as_written(app, rig):
+    order = '{"order_id": 1234567890123456789, "price": 19.90, "notes": [], "to": "a, \\"b\\": {c}"}'
+    save = ("artifact.save", {"project": "shop", "name": "order.json", "text": order})
+    calls = (Call(save), Call(("files.read", {"project": "shop", "name": "order.json"})))
+    rig["openai"].on("Q1", *calls, Fail("overloaded"))
+    nimbus = rig.start("openai", "anthropic")
+    page = app.open(nimbus, f"chat/main?turn={nimbus.say('Q1')['turn']}")
+    panel = page.get_by_role("region", name="Turn anatomy")
+    expect(page.locator(".chip")).to_contain_text("+ est. $")
+    expect(panel.locator(".stats")).to_contain_text("+ est. $")
+    expect(panel.locator(".legend")).to_contain_text("tool definitions")
+    laid_out = page.evaluate("async (text) => (await import('/static/lib/format.js')).pretty(text)", order)
+    assert laid_out.splitlines()[1:3] == ['  "order_id": 1234567890123456789,', '  "price": 19.90,']
+    assert json.loads(laid_out) == json.loads(order)
+    app.press("Sections")
+    panel.get_by_text("Tool definitions").click()
+    expect(panel).to_contain_text('"name": "files.read"')
+    app.go("spend")
+    app.sees("Checks of a model")
+    app.sees("cautious estimate")

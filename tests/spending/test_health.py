@@ -1,9 +1,9 @@
 """Health and `doctor` are green only if a turn could finish."""
 
-import nimbus as package
 import pytest
 from kit import Fail, Finish
 
+import nimbus as package
 from nimbus.engine import doctor
 
 

@@ -4,11 +4,9 @@ Months are in UTC, as providers bill them.
 """
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 from nimbus.core.charges import Charge, money
 from nimbus.core.errors import TooMany
@@ -19,7 +17,7 @@ from nimbus.providers import prices
 from nimbus.providers.bills import Bill, Guess
 from nimbus.store import people, usage
 from nimbus.store.config_file import Config
-from nimbus.store.db import Database, Transaction
+from nimbus.store.db import Database
 from nimbus.store.usage import Account
 
 WAIT_SECONDS = 60  # for requests in flight that may use up the rest of a limit

@@ -1,0 +1,46 @@
+"""Who listens and who speaks."""
+
+import pytest
+from pydantic import ValidationError
+
+from nimbus.core.hosts import Dialect, Host
+from nimbus.core.settings.voice import VoiceSettings
+from nimbus.providers.speech import Speech, programs
+from nimbus.providers.speech.wording import CUT, to_be_said
+
+
+@pytest.fixture
+def speech(tmp_path, monkeypatch):
+    def make(services, installed=(), **settings):
+        monkeypatch.setattr(programs, "find", lambda command: command if command in installed else None)
+        hosts = [Host(name, "m", Dialect.CHAT, "https://host.test/v1", service=name) for name in services]
+        return Speech(VoiceSettings(**settings), hosts, None, None, tmp_path)
+
+    return make
+
+
+def test_speech_models_that_are_ending_are_never_chosen_unasked(speech):
+    assert not speech(["openai", "cumulo"]).can_speak
+    assert speech(["openai", "cumulo", "mistral"], ["espeak-ng"]).speakers == ["mistral", "espeak"]
+    assert speech(["openai"]).listeners[0] == "openai"
+
+
+def test_whoever_names_them_has_this_machines_voice_behind_them_or_is_warned(speech):
+    assert speech(["openai", "mistral"], ["espeak-ng"], tts="openai").speakers == ["openai", "espeak"]
+    (problem,) = speech(["openai"], tts="openai").problems()
+    assert "2027-01-06" in problem
+
+
+@pytest.mark.parametrize("tag", ["de", "DE", "de-DE", " de_AT.UTF-8 "])
+def test_a_language_is_read_as_people_write_it(tag):
+    assert VoiceSettings(language=tag).language == "de"
+
+
+def test_a_languages_name_gets_an_example_of_a_code():
+    with pytest.raises(ValidationError, match="such as de or de-DE"):
+        VoiceSettings(language="German")
+
+
+def test_a_reply_that_is_too_long_to_say_says_so():
+    assert to_be_said("**Short.**") == "Short."
+    assert to_be_said("A sentence. " * 500).endswith(f"A sentence.\n{CUT}")
