@@ -114,7 +114,9 @@ def test_with_no_ready_file_the_fallback_is_built_from_its_weights(hub, tmp_path
     paired = query.reshape(-1, 2, HEAD // 2, WIDTH).swapaxes(1, 2).reshape(WIDTH, WIDTH)
     assert built["blk.0.attn_q.weight"] == pytest.approx(paired, abs=0.01)
     assert built["token_embd.weight"] == pytest.approx(hub.weights["model.embed_tokens.weight"], abs=0.01)
-    assert built["blk.0.ffn_up.weight"] == pytest.approx(hub.weights["model.layers.0.mlp.up_proj.weight"], abs=0.13)
+    assert built["blk.0.ffn_up.weight"] == pytest.approx(
+        hub.weights["model.layers.0.mlp.up_proj.weight"], abs=0.13
+    )
     assert (built["output_norm.weight"] == hub.weights["model.norm.weight"]).all()
 
 
