@@ -62,7 +62,6 @@ class Server:
         secrets: Secrets | None = None,
     ) -> None:
         self.name, self.settings, self._folder = name, settings, folder
-        self.fingerprint = fingerprint(settings)
         self._secrets = secrets or Secrets()
         self.state = State.STARTING if settings.enabled else State.OFF
         self.title = self.error = ""
