@@ -25,7 +25,7 @@ class Rates(NamedTuple):
 CAUTIOUS = Rates(5, 25)
 CAUTIOUS_IF_LARGE = Rates(15, 75)
 CACHED_SHARE = 0.25  # of the price of input
-OWN_RUNTIMES = ("ollama", "lmstudio")
+OWN_RUNTIMES = ("ollama", "lmstudio", "llamacpp")
 
 
 def is_free(host: Host) -> bool:
@@ -33,7 +33,7 @@ def is_free(host: Host) -> bool:
     if host.provider == "local":
         return True
     in_the_cloud = is_public(host.url) or host.model.endswith("cloud")
-    return host.service in OWN_RUNTIMES and not in_the_cloud
+    return (host.server or host.service) in OWN_RUNTIMES and not in_the_cloud
 
 
 def price(host: Host, usage: Usage, owners: Rates | None = None) -> float | None:

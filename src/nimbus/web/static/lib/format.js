@@ -71,7 +71,7 @@ export function duration(seconds) {
 }
 
 /** The assistant's time zone, in which every time is shown. @returns {string | undefined} */
-export const zone = () => Reflect.get(session.value.person ?? {}, "timezone");
+export const zone = () => session.value.person?.timezone;
 
 /** The calendar day in that zone, as 2026-12-31. @param {Date} date */
 export const isoDay = (date) => date.toLocaleDateString("sv-SE", { timeZone: zone() });
