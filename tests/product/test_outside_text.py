@@ -323,3 +323,20 @@ def test_what_is_cut_from_an_answer_is_told_to_the_person_and_the_model(home):
     assert len(home.nimbus.get("/api/memories").json()["memories"]) == 8
     assert outcome["notices"] == ["Only the first 8 of 9 short-term goals were kept."]
     assert outcome["notices"][0] in home.model.turns()[-1].user
+
+
+def test_in_a_group_an_admin_can_answer_for_a_member_and_a_guest_cannot(rig):
+    owner, member, guest, group = 11, 22, 33, -500
+    routine = {"name": "Bins", "prompt": "Say which bin goes out.", "schedule": "every day at 7:00"}
+    rig["openai"].on("Q1", Call(("loop.create", routine)), Finish())
+    bot = rig.bot
+    nimbus = rig.start("openai", telegram=bot.settings(admins=[owner], users=[member], guests=[guest]))
+    bot.say(member, "@test_bot Q1", group=group)
+    (card,) = wait_for(lambda: [sent for sent in bot.to(group) if "Set up the routine" in sent.text], "the card")
+    assert "{" not in card.text
+    bot.press(guest, card, "Allow")
+    wait_for(lambda: bot.called("answerCallbackQuery"), "the guest's refusal")
+    (asked,) = nimbus.get("/api/approvals").json()["approvals"]
+    assert asked["asked_by"].startswith("the group")
+    bot.press(owner, card, "Allow")
+    wait_for(lambda: "Approved" in "".join(bot.shown(group)), "the owner's answer")

@@ -43,7 +43,9 @@ def open_question(db: Reader, tool: Tool, caller: Caller, arguments: Json) -> Qu
 
 def question_of(tool: Tool, caller: Caller, arguments: Json) -> Question | None:
     if tool.approval is None:
-        return None
+        if tool.read_only or tool.harmless:
+            return None
+        return after_outside(caller, "This changes something.")
     answer = tool.approval(caller, arguments)
     if isinstance(answer, str):
         return Question(answer) if answer else None
