@@ -161,6 +161,13 @@ class Work:
         def is_hosted(host: Host) -> bool:  # Conversations has tools of its own, and takes none of ours
             return host.dialect is Dialect.MISTRAL and self._may_be_hosted(host)
 
+        def connectors(host: Host) -> tuple[Connector, ...]:
+            if is_hosted(host):
+                return self._connectors(host)
+            if limits.hosted and host.dialect is Dialect.ANTHROPIC and not self._may_be_hosted(host):
+                return (Connector(ConnectorKind.WEB_SEARCH),)  # this one opens no address
+            return ()
+
         async def compose(host: Host, mode: Mode, limit: int, switched: str) -> Prompt:
             self.journal.also(lambda tx: jobs.update(tx, self._job.id, host=str(host)))
             return briefs.worker_prompt(brief, () if is_hosted(host) else tools, mode)
@@ -173,7 +180,7 @@ class Work:
             use_tools=True,
             first=str(first).rstrip("/"),
             subagent=True,
-            connectors=lambda host: self._connectors(host) if is_hosted(host) else (),
+            connectors=connectors,
             gate=self._gate,
         )
         calls = Calls(parts, self.journal, caller, Live(), self._watch, only=TOOLS)
