@@ -36,7 +36,7 @@ class Watch:
 
     def prompted(self, shown: Sources = frozenset()) -> None:
         """Takes on the marks of all that a turn's prompt holds. `shown` are those of its memories."""
-        live = [job.tag for job in jobs.live(self._db, self._person)]
+        live = [job.tag for job in jobs.live(self._db, self._person) if job.chat == self.inbound.chat]
         subjects = [marks.chat(self.inbound.chat), marks.routine(self.inbound.routine), *live]
         carried = marks.of(self._db, self._person, subjects)
         self._take(outside.joined(shown, carried, scratchpads.sources(self._db, self._person)), fresh=False)

@@ -72,7 +72,7 @@ class Runner:
         except asyncio.CancelledError:
             if job.id in self._terminated and parts.config.settings.trace.record:
                 self._terminated.discard(job.id)
-                await work.journal.commit(lambda tx: self._drop_if_deleted(tx, job))
+                await work.journal.flush()
             raise
         except Halt as why:
             state, text = State.FAILED, f"{why}{work.partial}"
@@ -101,18 +101,12 @@ class Runner:
             return f"(It could not be saved as {ref}: {why})"
         return f"(Saved as {ref})"
 
-    def _drop_if_deleted(self, tx: Transaction, job: SubAgent) -> None:
-        """Its chat may have been deleted while its last steps were on their way to the store."""
-        if jobs.by_tag(tx, job.person, job.tag) is None:
-            steps.delete(tx, job.tag)
-
     def _end(self, tx: Transaction, job: SubAgent, state: State, text: str) -> None:
         if jobs.end(tx, job.id, state, text, self._parts.clock.now()):
             results.add(tx, job.person, job.chat, f"sub:{job.tag}", "sub-agent", job.name, defuse(text))
             note_event(self._parts, tx, job, job.root, f"{job.name} {state}: {text}")
         if not self._parts.config.settings.trace.record:
             steps.delete(tx, job.tag)
-        self._drop_if_deleted(tx, job)
         tx.notify("traces")
 
     async def _release(self, job: SubAgent) -> None:

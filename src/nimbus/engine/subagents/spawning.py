@@ -60,9 +60,7 @@ class Spawning:
         queued = sum(job.state is State.QUEUED for job in live)
         room = min(caps.JOBS, caps.PENDING_SPAWNS - queued) if inbound.actor.role.at_least(Role.USER) else 0
         return {
-            "sessions": tuple(
-                f"{j.tag} {j.name} ({j.state}): {shorten(one_line(j.spawn.task), 80)}" for j in live
-            ),
+            "sessions": tuple(_listed(job, inbound.chat) for job in live),
             "running": len(live) - queued,
             "queued": queued,
             "spawn_room": max(room, 0),
@@ -166,6 +164,13 @@ class Spawning:
             )
         terminate(self._parts, tx, job)
         return job
+
+
+def _listed(job: SubAgent, chat: str) -> str:
+    """Another chat's task is left out, or it would outlive that chat in this one's traces."""
+    if job.chat != chat:
+        return f"{job.tag} ({job.state}), started in another chat"
+    return f"{job.tag} {job.name} ({job.state}): {shorten(one_line(job.spawn.task), 80)}"
 
 
 def _may_write(folder: str, exposure: Exposure, earlier: list[SubAgent]) -> bool:

@@ -105,6 +105,8 @@ class Work:
         return all(map(self._watch.was_given, links_in(job.spawn.task)))
 
     def _gate(self) -> str:
+        if jobs.by_tag(self._parts.db.read, self._job.person, self._job.tag) is None:
+            return "Its chat was deleted."
         if not self._actor.role.at_least(Role.USER):
             return "The person who started it may no longer use sub-agents."
         return self._parts.budgets.of_person(self._actor.speaker) or overspent(

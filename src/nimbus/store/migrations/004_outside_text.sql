@@ -60,3 +60,9 @@ ALTER TABLE approvals ADD COLUMN always TEXT NOT NULL DEFAULT ''; -- the same, i
 ALTER TABLE approvals ADD COLUMN routine INTEGER NOT NULL DEFAULT 0; -- whose run is asking
 
 ALTER TABLE jobs ADD COLUMN evicted INTEGER NOT NULL DEFAULT 0; -- its trace made room for newer ones
+-- A sub-agent's last steps can arrive after its chat has been deleted.
+CREATE TRIGGER deleted_jobs_gain_no_steps BEFORE INSERT ON steps
+WHEN new.run GLOB 'j[0-9]*' AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = CAST(substr(new.run, 2) AS INTEGER))
+BEGIN
+    SELECT RAISE(IGNORE);
+END;
