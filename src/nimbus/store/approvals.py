@@ -129,12 +129,6 @@ def withdraw_calls(tx: Transaction, turn: str) -> None:
     tx.notify("approvals")
 
 
-def lapse(tx: Transaction, routine: int) -> None:
-    """What the runs of this routine wait for expires now."""
-    tx.run("UPDATE approvals SET expires = 0 WHERE state = 'pending' AND routine = ?", routine)
-    tx.notify("approvals")
-
-
 def waiting(db: Reader) -> list[Approval]:
     """Everyone's."""
     return [_approval(row) for row in db.all("SELECT * FROM approvals WHERE state = 'pending'")]

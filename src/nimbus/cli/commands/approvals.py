@@ -13,9 +13,10 @@ def approvals(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         with connect() as client:
             found = client.get("/api/approvals")["approvals"]
+            zone = client.zone
         for asked in found:
             say(f"[{asked['id']}] {asked['text']}")
-            say(f"Asked by {asked['asked_by']} ({asked['tool']}). It expires {when(asked['expires'])}.\n")
+            say(f"Asked by {asked['asked_by']} ({asked['tool']}). It expires {when(asked['expires'], zone)}.\n")
         if found:
             note("Answer with `nimbus approvals allow ID` or `nimbus approvals refuse ID`.")
         else:
