@@ -102,7 +102,6 @@ class Calls:
         return replace(
             self._caller,
             actor=as_of_now(self._parts.db.read, self._caller.actor),
-            outside=bool(exposure),
             exposure=exposure,
             routine=self._watch.inbound.routine,
             supplied=self._watch.was_given,

@@ -23,7 +23,6 @@ class Caller:
     chat: str
     turn: str = ""
     unattended: bool = False
-    outside: bool = False  # text that neither the person nor Nimbus wrote has entered the turn
     supplied: Callable[[str], bool] = lambda url: False
     result_bytes: int = 8192
     long_result_bytes: int = 8192  # for a text that is meant to be read whole, such as a skill
