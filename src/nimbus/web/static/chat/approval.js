@@ -12,7 +12,7 @@ import { approvals } from "./live.js";
 function Asker({ approval: { asked_by, own_chat, chat, routine } }) {
   const here = own_chat && route.value.parts[0] === chat;
   if (here && !routine) return null;
-  return html`<p class="hint">Asked by ${own_chat && !here ? html`<a href=${chatHref(chat)}>${asked_by}</a>` : asked_by}.</p>`;
+  return html`<p class="muted">Asked by ${own_chat && !here ? html`<a href=${chatHref(chat)}>${asked_by}</a>` : asked_by}.</p>`;
 }
 
 /** A request for a yes or no, with exactly what would be done. @param {{ approval: Listed }} props */
@@ -50,7 +50,7 @@ export function ApprovalCard({ approval }) {
       )}
     </dl>`
     }
-    ${approval.always && html`<p class="hint">“Always allow” covers ${approval.always}.</p>`}
+    ${approval.always && html`<p class="muted">“Always allow” covers ${approval.always}.</p>`}
     <div class="row">
       <${Button} small kind="primary" onClick=${() => decide({ approve: true })}>Approve<//>
       ${approval.always && html`<${Button} small onClick=${() => decide({ approve: true, always: true })}>Always allow<//>`}
