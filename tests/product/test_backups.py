@@ -23,8 +23,7 @@ def back_up(rig, nimbus):
 
 
 def restore(nimbus, archive):
-    if nimbus.process:
-        nimbus.kill()
+    nimbus.kill()
     done = nimbus.cli("restore", str(archive))
     assert done.returncode == 0, done.stderr
     return done.stderr
@@ -131,7 +130,7 @@ def test_a_reminder_that_fell_due_is_sent_only_if_it_is_known_to_be_unsent(rig, 
     archive, _ = back_up(rig, nimbus)
     if since == "sent":
         nimbus.start()
-        wait_for(lambda: sql(nimbus, "SELECT 1 FROM firings"), "the reminder")
+        wait_for(lambda: sql(nimbus, "SELECT 1 FROM routines WHERE state = 'done'"), "the reminder")
     if since == "unknown":
         for path in nimbus.home.glob("nimbus.db*"):
             path.unlink()

@@ -70,7 +70,7 @@ def test_chat_streams_asks_for_approval_and_ctrl_c_stops_the_turn(rig):
         prompt = b"\x1b[?2004h"
         after([prompt], b"Q1\r")
         after([b"Allow it?"], b"y\r")
-        after([b"\x1b[1mBooked", prompt], b"Q2\r")
+        after([b"\x1b[1m**Booked**", prompt], b"Q2\r")
         after(lambda: rig["openai"].turns("Q2"), b"\x03")
         after([b"Stopped", prompt], b"\x04")
         assert (chat.wait(30), rig.booked()) == (0, ["rent"])

@@ -24,7 +24,7 @@ class Present:
 
     ended_turns: set[tuple[str, float]] = field(default_factory=set)  # id and time
     still_due: set[tuple[int, float]] = field(default_factory=set)  # a routine's id and time
-    last_fired: dict[int, float] = field(default_factory=dict)
+    done: set[tuple[int, str]] = field(default_factory=set)  # a routine's id and prompt
     tokens: list[tuple[str | None, int, str]] = field(default_factory=list)  # hash, person and name
 
 
@@ -34,7 +34,7 @@ def read_present(database: Path) -> Present:
             return Present(
                 set(connection.execute("SELECT id, at FROM turns WHERE state != 'waiting'")),
                 set(connection.execute("SELECT id, due FROM routines WHERE state = 'active'")),
-                dict(connection.execute("SELECT routine, max(at) FROM firings GROUP BY routine")),
+                set(connection.execute("SELECT id, prompt FROM routines WHERE state = 'done'")),
                 list(connection.execute("SELECT token_hash, id, name FROM people")),
             )
     except sqlite3.Error:  # there is none, or its damage is the reason for the restore
@@ -91,7 +91,7 @@ def _skip_routines(tx: Transaction, present: Present, now: float) -> list[str]:
             continue
         if due := routine.schedule.after(now, _zone(tx), routine.due):
             routines.save(tx, replace(routine, due=due))
-        elif present.last_fired.get(routine.id, 0) >= (routine.due or now):
+        elif (routine.id, routine.prompt) in present.done:
             routines.save(tx, replace(routine, state=routines.State.DONE, due=None))
         else:
             routines.save(tx, replace(routine, state=routines.State.PAUSED))

@@ -135,12 +135,13 @@ def _files_in(path: Path) -> list[Path]:
 def _show(query: Json, as_json: bool) -> None:
     with connect() as client:
         found = client.get("/api/memories", **query)
+        zone = client.zone
     if as_json:
         return print_json(found)
     rows = (
         (
             m["id"],
-            when(m["created"])[:10],
+            when(m["created"], zone)[:10],
             "pinned" if m["pinned"] else "expired" if m["expired"] else m["ttl"],
             m["content"],
         )
