@@ -55,6 +55,7 @@ def erase_last_rounds(tx: Transaction, person: int, turn: str, eraser: Eraser) -
     """For a turn that is ending, and whose calls were spared while it ran."""
     for rowid, data in tx.all("SELECT rowid, data FROM steps WHERE run = ?", turn):
         tx.run("UPDATE steps SET data = ? WHERE rowid = ?", in_json(data, eraser), rowid)
+    HISTORY.note_leftovers(tx)
     erase(tx, person, eraser)
 
 
