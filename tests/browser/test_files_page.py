@@ -68,3 +68,13 @@ def test_a_broken_skill_is_mended_or_deleted(app, rig):
         "skills": [{"id": "tea", "description": "Brew tea."}],
         "broken": {},
     }
+
+
+def test_attachments_outlive_a_reload_and_one_too_many_is_named(app, rig):
+    page = app.open(rig.start("custom"))
+    files = [{"name": f"{number}.txt", "mimeType": "text/plain", "buffer": b"x"} for number in range(11)]
+    page.locator("[type=file]").set_input_files(files)
+    app.is_told("A message takes 10 files. Not attached: 10.txt.")
+    expect(page.get_by_role("button", name="Send")).to_be_enabled()
+    page.reload()
+    expect(page.locator(".composer .file-chip")).to_have_count(10)

@@ -1,9 +1,9 @@
 import { api, url } from "../lib/api.js";
-import { html, useLayoutEffect, useState } from "../lib/html.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/html.js";
 import { Button, complain, Icon, Spinner } from "../ui/index.js";
 
 /** @typedef {import("./types.js").FileRef} FileRef */
-/** @typedef {{ file: File, stored?: FileRef }} Upload */
+/** @typedef {{ file: { name: string }, stored?: FileRef }} Upload */
 
 /** @param {FileRef} file */
 export const fileUrl = ({ project, name }) => url`/api/files/${project}/${name}`;
@@ -11,11 +11,26 @@ export const fileUrl = ({ project, name }) => url`/api/files/${project}/${name}`
 /** @param {string} name */
 export const isPicture = (name) => /\.(png|jpe?g|gif|webp)$/i.test(name);
 
-/** Files for the next message. Each is uploaded as soon as it is added. */
-export function useUploads() {
-  const [uploads, setUploads] = useState(/** @type {Upload[]} */ ([]));
+const MOST_FILES = 10;
 
-  /** @param {File} file */
+/** @param {string} key @returns {Upload[]} */
+function restored(key) {
+  /** @type {FileRef[]} */
+  const refs = JSON.parse(sessionStorage.getItem(key) ?? "[]");
+  return refs.map((stored) => ({ file: { name: stored.name }, stored }));
+}
+
+/** Files for the next message. Each is uploaded at once, and outlives a reload under the name `draft`. */
+export function useUploads(draft = "") {
+  const key = `attached:${draft}`;
+  const [uploads, setUploads] = useState(() => restored(key));
+  useLayoutEffect(() => {
+    const refs = uploads.flatMap(({ stored }) => stored ?? []);
+    if (draft && refs.length) sessionStorage.setItem(key, JSON.stringify(refs));
+    else sessionStorage.removeItem(key);
+  }, [uploads]);
+
+  /** @param {Upload["file"]} file */
   const remove = (file) => setUploads((all) => all.filter((upload) => upload.file !== file));
 
   /** @param {File} file */
@@ -33,20 +48,27 @@ export function useUploads() {
   }
 
   /** @param {Iterable<File> | undefined} files */
-  const add = (files) => [...(files ?? [])].forEach(upload);
+  function add(files) {
+    const waiting = [...(files ?? [])];
+    const extra = waiting.splice(Math.max(MOST_FILES - uploads.length, 0)).map((file) => file.name);
+    if (extra.length) complain(`A message takes ${MOST_FILES} files. Not attached: ${extra.join(", ")}.`);
+    waiting.forEach(upload);
+  }
   return { uploads, setUploads, add, remove };
 }
 
 /** Takes files dropped anywhere in the window, and tells whether some are over it. @param {(files?: FileList) => void} onFiles */
 export function useDrop(onFiles) {
   const [over, setOver] = useState(false);
+  const latest = useRef(onFiles);
+  latest.current = onFiles;
   useLayoutEffect(() => {
     /** @param {DragEvent} event */
     function handle(event) {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-      if (event.type === "drop") onFiles(event.dataTransfer.files);
+      if (event.type === "drop") latest.current(event.dataTransfer.files);
     }
     const listening = new AbortController();
     for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
