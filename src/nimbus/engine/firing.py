@@ -18,14 +18,14 @@ from nimbus.store import chats, jobs, marks, notes, people, routines, turns, usa
 from nimbus.store.approvals import Approval, Verdict
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.routines import Kind, Routine, State
-from nimbus.tools.routines import PROMPT_CHARACTERS, RoutineTools, Undeliverable
+from nimbus.tools.routine_book import PROMPT_CHARACTERS, RoutineBook, Undeliverable
 
 MAX_FAILURES = 3
 LATE_SECONDS = 60
 
 
 class Firing:
-    def __init__(self, parts: Parts, inbox: Inbox, book: RoutineTools) -> None:
+    def __init__(self, parts: Parts, inbox: Inbox, book: RoutineBook) -> None:
         self._parts = parts
         self._inbox = inbox
         self.book = book

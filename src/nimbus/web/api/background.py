@@ -15,7 +15,7 @@ from nimbus.engine.subagents.spawning import terminate
 from nimbus.store import jobs, marks, people, routines, turns, usage
 from nimbus.store.db import Transaction
 from nimbus.store.routines import Kind, Routine, State
-from nimbus.tools.routines import PROMPT_CHARACTERS
+from nimbus.tools.routine_book import PROMPT_CHARACTERS
 from nimbus.web.auth import Unauthorized
 from nimbus.web.routes import NEWEST, Body, Call, ChatName, Id, Limit, Short, route
 
