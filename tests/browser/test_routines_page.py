@@ -40,5 +40,5 @@ def test_deleting_a_proposed_routine_removes_its_approval_card(app, rig):
     card = page.get_by_text("It will run by itself")
     expect(card).to_have_count(1)
     app.choose("Actions for Poll", "Delete")
-    app.submit()
+    app.submit("Delete")
     expect(card).to_have_count(0)

@@ -4,7 +4,7 @@ import { approvals } from "../chat/live.js";
 import { api } from "../lib/api.js";
 import { useData, usePages } from "../lib/data.js";
 import { useReloadOn } from "../lib/events.js";
-import { cost, dateTime, dotted, fromNow, plural } from "../lib/format.js";
+import { cost, dateTime, dotted, fromNow, plural, zone } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { go } from "../lib/router.js";
 import {
@@ -23,7 +23,7 @@ import {
   toast,
 } from "../ui/index.js";
 import { showAnatomy } from "./parts/anatomy-dialog.js";
-import { editRoutine, useZone } from "./parts/routine-form.js";
+import { editRoutine } from "./parts/routine-form.js";
 import { SettingsCard, useSettings } from "./parts/settings.js";
 
 /** @import { Routine } from "./parts/routine-form.js" */
@@ -139,7 +139,7 @@ export default function Routines() {
       api.post("/api/loops", fields).then((saved) => afterSaving(saved, data.reload)),
     );
   const empty = html`<${Empty} icon="calendar-clock" title="No routines yet">Make one here, or ask in a chat: “every weekday at 8, tell me the weather”.<//>`;
-  return html`<${Page} title="Routines" about="Work that runs by itself, and reminders. Times are in ${useZone()}."
+  return html`<${Page} title="Routines" about="Work that runs by itself, and reminders. Times are in ${zone()}."
     actions=${html`<${Button} kind="primary" icon="plus" onClick=${add}>New routine<//>`}>
     ${approvals
       .use()

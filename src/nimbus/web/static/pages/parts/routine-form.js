@@ -1,7 +1,7 @@
 import { chats, titleOf } from "../../chat/chats.js";
 import { ModelField } from "../../chat/models.js";
+import { zone } from "../../lib/format.js";
 import { html, useState } from "../../lib/html.js";
-import { session } from "../../lib/session.js";
 import { Field, openForm } from "../../ui/index.js";
 
 /** @typedef {{ kind: string, at?: string, days?: string[], every_seconds?: number, expr?: string }} Schedule */
@@ -21,8 +21,6 @@ const KINDS = [
   ["webhook", "When its webhook is called"],
 ];
 
-export const useZone = () => session.use().person?.timezone;
-
 /** A one-time routine's moment in the assistant's zone, as a date field takes it. @param {Routine} [routine] */
 function wallClock(routine) {
   if (routine?.schedule.kind !== "once") return undefined;
@@ -31,14 +29,13 @@ function wallClock(routine) {
   if (!routine.due && !hasOffset) return at.slice(0, 16);
   const moment = new Date(routine.due ? routine.due * 1000 : at);
   // Sweden writes dates and times in the ISO order.
-  const written = moment.toLocaleString("sv-SE", { timeZone: session.value.person?.timezone });
+  const written = moment.toLocaleString("sv-SE", { timeZone: zone() });
   return written.slice(0, 16).replace(" ", "T");
 }
 
 /** @param {{ routine?: Routine }} props */
 function ScheduleFields({ routine }) {
   const schedule = routine?.schedule ?? { kind: "daily" };
-  const zone = useZone();
   const [kind, setKind] = useState(schedule.kind);
   const {
     at,
@@ -69,7 +66,7 @@ function ScheduleFields({ routine }) {
   return html`<div class="fields">
       <${Field} label="Runs" name="kind" value=${schedule.kind} options=${KINDS}
         onChange=${(/** @type {{ currentTarget: HTMLSelectElement }} */ event) => setKind(event.currentTarget.value)} />
-      ${field && html`<${Field} key=${kind} required hint=${kind !== "interval" && `In ${zone}`} ...${field} />`}
+      ${field && html`<${Field} key=${kind} required hint=${kind !== "interval" && `In ${zone()}`} ...${field} />`}
     </div>
     ${
       kind === "weekly" &&
