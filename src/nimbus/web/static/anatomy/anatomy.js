@@ -2,7 +2,7 @@
 import { url } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { useEvents } from "../lib/events.js";
-import { compact, cost, duration, pretty } from "../lib/format.js";
+import { compact, cost, dollars, duration, pretty } from "../lib/format.js";
 import { html, useState } from "../lib/html.js";
 import { Badge, Button, Code, Empty, Fold, loaded, Stats, Tabs } from "../ui/index.js";
 import { Changes, earlierText } from "./changes.js";
@@ -44,6 +44,13 @@ function Definitions({ trace }) {
   return html`<${Fold} summary="Tool definitions"><${Code} wrap title="Sent with each request" text=${pretty(defined)} /><//>`;
 }
 
+/** @param {import("../chat/types.js").Usage} usage */
+function costFigure(usage) {
+  if (usage.dollars && usage.estimate)
+    return ["Cost", dollars(usage.dollars), `+ est. ${dollars(usage.estimate)}`];
+  return ["Cost", cost(usage)];
+}
+
 /** @param {Trace} trace */
 function figures({ outcome, steps }) {
   if (!outcome) return null;
@@ -54,7 +61,7 @@ function figures({ outcome, steps }) {
   const items = [
     ["Tokens in", count(usage.input_tokens), `${compact(usage.cached_tokens)} cached`],
     ["Tokens out", count(usage.output_tokens)],
-    ["Cost", cost(usage), usage.priced ? "" : "not every request has a known price"],
+    costFigure(usage),
     ["Time", duration(seconds)],
   ];
   return html`<section>

@@ -97,7 +97,8 @@ export default function Spend() {
       return html`<${Stats} items=${items} />
         ${!whole.priced && html`<p class="hint">${ESTIMATES}</p>`}
         <${Card} title="By day" actions=${units}><${DayChart} rows=${usage} days=${days} measure=${MEASURES[unit]} /><//>
-        <div class="columns">${["model", "purpose", "routine"].map((by) => html`<${Shares} by=${by} days=${days} measure=${MEASURES[unit]} />`)}</div>`;
+        <${Shares} by="model" days=${days} measure=${MEASURES[unit]} />
+        <div class="columns">${["purpose", "routine"].map((by) => html`<${Shares} by=${by} days=${days} measure=${MEASURES[unit]} />`)}</div>`;
     })}
   <//>`;
 }
