@@ -47,6 +47,6 @@ def table(head: Sequence[str], rows: Iterable[Sequence[Any]], empty: str) -> Non
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def when(moment: float | None, zone: tzinfo | None = None) -> str:
+def when(moment: float | None, zone: tzinfo) -> str:
     """`zone` is the assistant's, from `Client.zone`."""
-    return f"{datetime.fromtimestamp(moment, zone).astimezone(zone):%Y-%m-%d %H:%M}" if moment else "-"
+    return f"{datetime.fromtimestamp(moment, zone):%Y-%m-%d %H:%M}" if moment else "-"
