@@ -17,6 +17,7 @@ from nimbus.wire.servers import Facts, Server
 FRESH_SECONDS = 600  # the owner may load another model there
 SILENT_SECONDS = 30  # until a server that gave no answer in time is asked again
 ANSWER_SECONDS = 5
+BUSY_SECONDS = 60  # for a server that is known to have the route
 SMALL_UP_TO = 9.9e9  # parameters; a "9B" model has a little over nine billion
 LEAST_OLLAMA_TOKENS = 8192  # its own default of 4,096 holds no conversation beside the prompt
 WINDOW_ASSUMED = (
@@ -24,7 +25,7 @@ WINDOW_ASSUMED = (
     "Set its context window (context_tokens) under Providers & models."
 )
 
-_TELLING_ROUTES = ("/props", "/api/version", "/api/v1/models", "/api/v0/models")
+_TELLING_ROUTES: tuple[str, ...] = ("/props", "/api/version", "/api/v1/models", "/api/v0/models")
 _NO_ANSWER = (Cause.NETWORK, Cause.OVERLOADED, Cause.TIMEOUT)
 
 
@@ -79,15 +80,13 @@ class OwnServers:
 
     async def _telling_pages(self, host: Host) -> dict[str, Json]:
         """A route that hangs does not undo what another has told."""
-        if host.service == Server.OLLAMA:  # it is worth waiting for, however busy
-            return defaultdict(
-                dict,
-                {"/api/version": await self._page(host, "/api/version", seconds=host.timeouts.first_token)},
-            )
-        asked = (self._page(host, route) for route in _TELLING_ROUTES)
-        answers = dict(
-            zip(_TELLING_ROUTES, await asyncio.gather(*asked, return_exceptions=True), strict=True)
-        )
+        routes = _TELLING_ROUTES
+        seconds = ANSWER_SECONDS
+        if host.service == Server.OLLAMA:
+            routes = ("/api/version",)
+            seconds = min(BUSY_SECONDS, host.timeouts.first_token)
+        asked = (self._page(host, route, seconds=seconds) for route in routes)
+        answers = dict(zip(routes, await asyncio.gather(*asked, return_exceptions=True), strict=True))
         pages = {route: page for route, page in answers.items() if isinstance(page, dict) and page}
         errors = [answer for answer in answers.values() if isinstance(answer, BaseException)]
         if errors and not pages:
@@ -98,7 +97,7 @@ class OwnServers:
         """None for another program that also has /api/version."""
         named = {"model": host.model}
         try:
-            shown = await self._call(host, "/api/show", named, host.timeouts.first_token)
+            shown = await self._call(host, "/api/show", named, BUSY_SECONDS)
         except Failure as failure:
             if failure.cause is Cause.MODEL_NOT_FOUND and host.model and host.model in failure.message:
                 raise Failure(failure.cause, f"{failure}. `ollama pull {host.model}` gets it.") from None
