@@ -81,7 +81,7 @@ class OwnServers:
     async def _telling_pages(self, host: Host) -> dict[str, Json]:
         """A route that hangs does not undo what another has told."""
         routes = _TELLING_ROUTES
-        seconds = ANSWER_SECONDS
+        seconds: float = ANSWER_SECONDS
         if host.service == Server.OLLAMA:
             routes = ("/api/version",)
             seconds = min(BUSY_SECONDS, host.timeouts.first_token)

@@ -33,7 +33,7 @@ export function WithServer({ known, onAdded }) {
   function found({ name, title, base_url, models }) {
     if (!models.length) {
       return html`<${Notice} tone="warn" action=${lookAgain}>
-        ${title} is running at ${base_url}, but has no model yet. Get one there first. With Ollama, that
+        A server is running at ${base_url}, but has no model yet. Get one there first. With Ollama, that
         is <code>ollama pull qwen3:8b</code>.
       <//>`;
     }
