@@ -169,7 +169,8 @@ async def test_the_registry_is_an_mcp_server_under_the_same_rules(rig):
         Client(streamable_http_client(f"{nimbus.url}/mcp", http_client=http)) as client,
     ):
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert {"files.read", "ledger.append"} <= names and "shell.run" not in names
+        assert {"files_read", "ledger_append"} <= names
+        assert "shell_run" not in names
         assert not (await client.call_tool("memory.write", {"content": "Owls hunt at dusk"})).is_error
         assert (await client.call_tool(*book)).is_error and rig.booked() == []
         (waiting,) = nimbus.get("/api/approvals").json()["approvals"]

@@ -205,7 +205,7 @@ def test_no_route_crosses_between_people(household, method, path, operation):
 def test_no_tool_crosses_between_people(household, role):
     owner, other = household.nimbus.http, household.others[role]
     every = {tool["name"] for tool in owner.get("/api/tools").json()["tools"]}
-    schemas = {tool["name"]: tool["inputSchema"] for tool in mcp(owner, "tools/list")["tools"]}
+    schemas = {tool["title"]: tool["inputSchema"] for tool in mcp(owner, "tools/list")["tools"]}
     assert every - schemas.keys() == OUTWARD
     schemas |= {name: {"type": "object"} for name in OUTWARD}
     direct = {name: aimed(schema) for name, schema in schemas.items()}
