@@ -45,7 +45,7 @@ AIMED = {
 }  # fmt: skip
 """The names of the owner's things. Chance alone would seldom hit them."""
 
-OUTWARD = {"web.search", "web.fetch", "image.generate", "shell.run", "tools.search", "tools.call"}
+OUTWARD = {"web.search", "web.fetch", "image.generate", "shell.run"}
 """The tools that are not set up here. They are called too, and refuse."""
 
 FEW = settings(max_examples=5, suppress_health_check=list(HealthCheck))

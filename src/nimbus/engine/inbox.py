@@ -198,10 +198,9 @@ class Inbox:
         person, chat, _ = key
         try:
             while not self._draining and (queued := self._queued(key)):
+                # What follows a /new or a /stop waits for it, and joins no turn that came before it.
                 control = turns.first_open(self._parts.db.read, person, chat, Lane.CONTROL)
-                if (
-                    control and control < queued[0].id
-                ):  # a message that follows /new must find the chat cleared
+                if control and not (queued := [turn for turn in queued if turn.id <= control]):
                     self.wake(person, chat, Lane.CONTROL)
                     await self._next_outcome(control)
                     continue
