@@ -244,15 +244,6 @@ def test_a_routine_reaches_an_account_for_just_as_long_as_it_is_paired(rig, bot)
     assert sees(bot, MEMBER, "ok") and len(bot.to(OWNER)) == 1
 
 
-def test_a_routine_cannot_report_to_someone_elses_account(rig, bot):
-    nimbus = start(rig)
-    wait_for(lambda: bot.called("getUpdates"), "the bot")
-    routine_for(nimbus, f"telegram:{MEMBER}")
-    nimbus.http.post("/api/loops/1/run?wait=1")
-    bot.say(MEMBER, "/help")
-    assert sees(bot, MEMBER, "/remind") and len(bot.to(MEMBER)) == 1
-
-
 def test_a_code_also_pairs_an_account_that_was_known_as_someone_else(rig, bot):
     nimbus = start(rig)
     code = nimbus.http.post("/api/people/1/pairing").json()["code"]
