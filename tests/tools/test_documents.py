@@ -75,3 +75,21 @@ def test_an_edit_keeps_a_windows_files_habits():
 def test_an_unclear_edit_is_refused(data, old, error):
     with pytest.raises(error):
         passages.replace(data, old, "x")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- milk\n- eggs\n- tea\n", "- milk\n- tea\n"),
+        ("\ufeff* [ ] eggs\r\n* [x] tea", "\ufeff* [x] tea"),
+        ("1. tea\n  2. eggs", "1. tea\n"),
+        ("- six eggs\n-\n", "- six \n-\n"),
+    ],
+)
+def test_an_emptied_list_item_goes_with_its_mark(before, after):
+    assert passages.replace(before.encode(), "eggs", "") == after.encode()
+
+
+def test_a_passage_in_other_letter_case_is_pointed_out():
+    with pytest.raises(NotFound, match="letter case: Oat Milk"):
+        passages.replace(b"- Oat Milk", "oat milk", "")

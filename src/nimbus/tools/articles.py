@@ -14,30 +14,8 @@ _UNSEEN = "//title | //meta | //link | //script | //style | //template"
 _MENUS = "//nav | //*[@role='navigation']"
 _FIELDS = "//input[@value][not(@type='hidden' or @type='password')]"
 _FRAMES = "//iframe[@src][not(ancestor::noscript or @width='0' or @hidden)]"
-_IN_A_LINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "bdi",
-        "cite",
-        "code",
-        "del",
-        "em",
-        "font",
-        "i",
-        "ins",
-        "mark",
-        "s",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "u",
-    ]
-)
+_INLINE_TAGS = "a abbr b bdi cite code del em font i ins mark s small span strong sub sup time u"
+_IN_A_LINE = frozenset(_INLINE_TAGS.split())
 _CELLS = frozenset(("td", "th", "option", "label", "input", "button"))
 
 

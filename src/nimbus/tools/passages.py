@@ -15,6 +15,7 @@ LINE_CHARACTERS = 300
 PLACES = 200  # looked at for each word
 
 _IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u2010\u2011-]")  # accents and hyphens: "wifi" finds "Wi-Fi"
+_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?: {1,4}\[[ xX]\])?")
 _PUNCTUATION = "\"'.,;:!?()[]*“”‘’«»¿¡。？！，"
 
 
@@ -81,7 +82,10 @@ def _part_of(line: str, words: Sequence[str]) -> str:
 
 
 def replace(data: bytes, old: str, new: str, hide: Callable[[str], str] = str) -> bytes:
-    """Replaces the one occurrence of `old`, or appends if it is empty. Every other byte stays as it is."""
+    """Replaces the one occurrence of `old`, or appends if it is empty.
+
+    A list item that is emptied goes with its mark. Every other byte stays as it is.
+    """
     try:
         text = data.decode()
     except UnicodeDecodeError:
@@ -94,7 +98,22 @@ def replace(data: bytes, old: str, new: str, hide: Callable[[str], str] = str) -
         return (text + ("" if not text or text.endswith(line_end) else line_end) + new).encode()
     # A passage that reaches into a secret counts as absent, or edits could spell the secret out.
     if old not in text or old not in hide(text):
-        raise NotFound("`old` is not in the file. Read the file, and copy the passage exactly.")
+        raise NotFound(f"`old` is not in the file. {_advice(old, hide(text))}")
     if text.find(old) != text.rfind(old):
         raise Conflict("`old` is in the file more than once. Give more of the text around it.")
-    return text.replace(old, new).encode()
+    before, _, after = text.partition(old)
+    if not new and line_end not in old:
+        start = before.rpartition(line_end)[2].removeprefix("\ufeff")
+        rest, _, later_lines = after.partition(line_end)
+        if _LIST_MARK.fullmatch((start + rest).strip()):
+            return (before.removesuffix(start) + later_lines).encode()
+    return (before + new + after).encode()
+
+
+def _advice(old: str, shown: str) -> str:
+    lowered, wanted = shown.lower(), old.lower()
+    # Lowering changes the length of a few letters, and then the places differ.
+    if len(lowered) == len(shown) and lowered.count(wanted) == 1 and old not in shown:
+        start = lowered.index(wanted)
+        return f"It has this, in other letter case: {shown[start : start + len(old)]}"
+    return "Read the file, and copy the passage exactly."
