@@ -4,6 +4,8 @@ import zipfile
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from nimbus.core.errors import Refused
 from nimbus.memory.imports import read
@@ -115,6 +117,17 @@ def test_exported_markdown_reads_back_as_the_same_text(text):
 )
 def test_exported_markdown_keeps_line_breaks(text):
     assert contents("memories.md", f"{as_item(text)}\n- next".encode()) == [text, "next"]
+
+
+@settings(derandomize=True, max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from(["a", "é", "1.", " ", "\n", "\\", "<!--", "-->", "```", *"#-|=>§•[]:*_"]), max_size=12
+    )
+)
+def test_any_text_survives_the_markdown_export(parts):
+    text = f"{''.join(parts)}z".strip()
+    assert contents("memories.md", f"# Nimbus memories\n\n{as_item(text)}\n".encode()) == [text]
 
 
 def test_entries_between_section_signs_stand_alone():

@@ -89,7 +89,7 @@ def test_doctor_names_each_problem_and_its_fix(rig):
         "provider custom",
         "MCP gone",
     }
-    assert "base_url" in checks["provider custom"]["fix"]
+    assert "address" in checks["provider custom"]["fix"]
 
 
 @pytest.mark.parametrize("secrets", [False, True])

@@ -187,7 +187,7 @@ export default function MemoryPage() {
   const [view, setView] = useState("Memories");
   /** @type {Record<string, import("../lib/html.js").View>} */
   const views = { Memories, Scratchpad, ...(hasRole("admin") && { Recall }) };
-  return html`<${Page} title="Memory" about="What the assistant knows about you. Pinned memories and the closest others are put in front of it in each turn.">
+  return html`<${Page} title="Memory" about="What the assistant knows about you. Each turn is shown the pinned memories and the closest others.">
     <${Tabs} label="Part of the memory" value=${view} options=${Object.keys(views)} onChange=${setView} />
     <${views[view]} />
   <//>`;
