@@ -18,11 +18,11 @@ export function useDraft(chat) {
 }
 
 /**
- * @param {{ chat: string, draft: [string, (text: string) => void], running: boolean, asked: boolean,
+ * @param {{ chat: string, draftName: string, draft: [string, (text: string) => void], running: boolean, asked: boolean,
  *   onSent: () => void }} props
  */
-export function Composer({ chat, draft: [text, setText], running, asked, onSent }) {
-  const { uploads, setUploads, add, remove } = useUploads();
+export function Composer({ chat, draftName, draft: [text, setText], running, asked, onSent }) {
+  const { uploads, setUploads, add, remove } = useUploads(draftName);
   const dropping = useDrop(add);
   const box = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const unconfirmed = useRef({ content: "", id: "" });

@@ -117,7 +117,7 @@ function Conversation({ chat, isNew, query }) {
       <div class="chat-foot">
         ${!blank && (!atEnd || history?.past) && html`<${Button} class="to-end" icon="arrow-down" label="Go to the latest message" onClick=${toLatest} />`}
         <${NoModel} />
-        <${Composer} chat=${chat} draft=${draft} onSent=${toLatest} asked=${Boolean(turns.at(-1)?.outcome?.ask)}
+        <${Composer} chat=${chat} draftName=${isNew ? "new" : chat} draft=${draft} onSent=${toLatest} asked=${Boolean(turns.at(-1)?.outcome?.ask)}
           running=${turns.some((turn) => turn.running || turn.outcome?.status === "waiting")} />
       </div>
       ${blank && html`<${Openings} onPick=${begin} />`}
