@@ -147,6 +147,7 @@ def input_tokens(request: Request) -> int:
     """A guess, from the request's size."""
     prompt = request.transcript.prompt
     texts = [prompt.system, prompt.input, request.note, dump(prompt.tools)]
+    texts += (message.text for message in prompt.earlier)
     images = len(prompt.images)
     for round_ in request.transcript.rounds:
         texts.append(round_.text)
