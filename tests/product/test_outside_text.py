@@ -332,7 +332,9 @@ def test_in_a_group_an_admin_can_answer_for_a_member_and_a_guest_cannot(rig):
     bot = rig.bot
     nimbus = rig.start("openai", telegram=bot.settings(admins=[owner], users=[member], guests=[guest]))
     bot.say(member, "@test_bot Q1", group=group)
-    (card,) = wait_for(lambda: [sent for sent in bot.to(group) if "Set up the routine" in sent.text], "the card")
+    (card,) = wait_for(
+        lambda: [sent for sent in bot.to(group) if "Set up the routine" in sent.text], "the card"
+    )
     assert "{" not in card.text
     bot.press(guest, card, "Allow")
     wait_for(lambda: bot.called("answerCallbackQuery"), "the guest's refusal")

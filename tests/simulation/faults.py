@@ -55,11 +55,11 @@ class Faults:
 class RandomFaults(Faults):
     """Each seed has its own rates, some of them zero, so that no kind of fault always hides another."""
 
-    def __init__(self, random, clock, until):
+    def __init__(self, random, clock, until, disk_rate=None):
         super().__init__()
         self._random, self._clock, self._until, self._full_until = random, clock, until, 0
         self._crash_rate, self._crashes_left = random.choice((0, 0.01, 0.03, 0.1)), random.randint(1, 8)
-        self._disk_rate = random.choice((0, 0, 0.01, 0.04))
+        self._disk_rate = disk_rate or random.choice((0, 0, 0.01, 0.04))
         self._provider_rate = random.choice((0, 0.1, 0.4))
         self._channel_rate = random.choice((0, 0.2))
         self.crashes, self.full = self._crashes, self._full

@@ -1,12 +1,13 @@
+from functools import partial
 from itertools import count
 
 import pytest
 
-from simulation.faults import Faults
+from simulation.faults import Faults, RandomFaults
 from simulation.scenario import simulate
 
 BUSY_SEED = 13  # with no faults, its story has an approval and a hosted sub-agent
-FULL_DISK_SEED = 4536
+ROUTINE_SEED = 5  # its story has a routine
 POINTS = {
     f"{when} {what}" for when in ("before", "after") for what in ("commit", "request", "tool", "delivery")
 }
@@ -34,7 +35,9 @@ def test_a_seed_always_tells_the_same_story(seed):
     assert (one.story, one.points, one.sent) == (other.story, other.points, other.sent)
 
 
-def test_a_routine_outwaits_a_disk_that_fills_again_and_again():
-    world, broken = simulate(FULL_DISK_SEED)
+def test_a_routine_outwaits_a_disk_that_fills_again_and_again(monkeypatch):
+    monkeypatch.setattr("simulation.scenario.RandomFaults", partial(RandomFaults, disk_rate=0.15))
+    world, broken = simulate(ROUTINE_SEED)
+    assert world.scripts.get("routine-1")
     assert sum(end - start for start, end in world.faults.full_spells) >= 120
     assert not broken

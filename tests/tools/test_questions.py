@@ -11,7 +11,9 @@ from nimbus.tools.questions import about_address, about_command, about_server, q
 from nimbus.tools.tool import Caller, Tool
 
 CALM = Caller(OWNER, "main")
-MISLED = replace(CALM, exposure=Exposure(frozenset([outside.WEB])), supplied=lambda url: url == "https://a.test/")
+MISLED = replace(
+    CALM, exposure=Exposure(frozenset([outside.WEB])), supplied=lambda url: url == "https://a.test/"
+)
 
 
 def test_a_tool_that_writes_asks_after_outside_text_unless_it_says_otherwise():
@@ -24,7 +26,17 @@ def test_a_tool_that_writes_asks_after_outside_text_unless_it_says_otherwise():
 
 @pytest.mark.parametrize(
     "command",
-    ["ls; id", "ls $(id)", "ls > out", "X=1 ls", "/bin/sh -c id", "python3.12 a.py", "sudo ls", "curl a.test", "l? x"],
+    [
+        "ls; id",
+        "ls $(id)",
+        "ls > out",
+        "X=1 ls",
+        "/bin/sh -c id",
+        "python3.12 a.py",
+        "sudo ls",
+        "curl a.test",
+        "l? x",
+    ],
 )
 def test_always_covers_only_the_exact_command_where_the_program_says_nothing(command):
     assert about_command(CALM, command).scope.startswith("command:")

@@ -122,7 +122,9 @@ def has_old_traces(db: Reader) -> bool:
 
 
 def by_tag(db: Reader, person: int, tag: str) -> SubAgent | None:
-    row = db.one("SELECT * FROM jobs WHERE id = substr(?2, 2) AND 'j' || id = ?2 AND person = ?1", person, tag)
+    row = db.one(
+        "SELECT * FROM jobs WHERE id = substr(?2, 2) AND 'j' || id = ?2 AND person = ?1", person, tag
+    )
     return _job(row) if row else None
 
 

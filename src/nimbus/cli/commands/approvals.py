@@ -16,7 +16,9 @@ def approvals(context: click.Context) -> None:
             zone = client.zone
         for asked in found:
             say(f"[{asked['id']}] {asked['text']}")
-            say(f"Asked by {asked['asked_by']} ({asked['tool']}). It expires {when(asked['expires'], zone)}.\n")
+            say(
+                f"Asked by {asked['asked_by']} ({asked['tool']}). It expires {when(asked['expires'], zone)}.\n"
+            )
         if found:
             note("Answer with `nimbus approvals allow ID` or `nimbus approvals refuse ID`.")
         else:
