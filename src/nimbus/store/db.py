@@ -196,7 +196,7 @@ class Database:
                 queued.append(self._queue.get())
             if batch := [write for write in queued if write]:
                 self._commit(batch)
-                if not any(write.error for write in batch):
+                if any(write.error is None for write in batch):
                     sweeper.step()
                 with suppress(RuntimeError):  # the loop has closed
                     batch[0].done.get_loop().call_soon_threadsafe(self._announce, batch)
