@@ -215,8 +215,14 @@ def test_no_tool_crosses_between_people(household, role):
     @given(st.fixed_dictionaries({name: values(schema) for name, schema in schemas.items()}))
     @example(direct)
     def pry(calls):
-        household.model.on("PRY", Call(*calls.items()), ending)
+        listed = list(calls.items())  # more than one round may make
+        household.model.on("PRY", Call(*listed[:20]), Call(*listed[20:]), ending)
         turn = other.post("/api/chat", json={"text": "PRY party"}).json()
+        while turn["status"] == "waiting":  # a person's own yes must open nothing of the owner's either
+            for approval in other.get("/api/approvals").json()["approvals"]:
+                if approval["kind"] == "call":
+                    other.post(f"/api/approvals/{approval['id']}", json={"approve": True}).raise_for_status()
+            turn = other.get(f"/api/turns/{turn['turn']}").json()
         assert (turn["reply"], turn["tool_calls"]) == ("pried", len(every))
 
     with household.unharmed():
