@@ -56,7 +56,7 @@ def delivery_in_a_later_commit(patch):
 
 
 def no_record_of_sent_parts(patch):
-    patch(deliveries, "advance", lambda tx, number, parts: None)
+    patch(deliveries, "advance", lambda tx, number, parts: True)
 
 
 def no_raw_results_after_a_failed_report(patch):
