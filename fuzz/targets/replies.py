@@ -16,9 +16,10 @@ from nimbus.wire.exchange import Request
 
 HOST = Host("custom", "m", Dialect.CHAT, "http://127.0.0.1/v1", small=True)
 TOOLS = tuple(ToolSpec(name, "", {}) for name in sorted(HAS_A_FORM))
-WORDS = ['{"why":"",', '"reply":"', '"cannot":{', '"save_in_file":{"path":"', '"forget":{"number":', '"}', "}}", "/",
-         "<tool_call>", "<function=", '{"name":"files_read","arguments":', "<think>", "</think>", "```", "`", "\\ud83d",
-         '"use_tool":{"name":"', '","arguments":', "1e999", "files_read(",
+WORDS = ['{"name":"reply","arguments":{"reply":"', '{"name":"save_in_file","arguments":{"path":"', '"}', "}}", "/",
+         '{"name":"forget","arguments":{"number":', '{"name":"schedule","arguments":{"when":"every ', "1e999",
+         '{"name":"use_tool","arguments":{"name":"', '","arguments":', "<tool_call>", "<function=", "<think>",
+         "</think>", "```", "`", "\\ud83d", "files_read(",
 ]  # fmt: skip
 
 

@@ -47,7 +47,7 @@ def test_a_real_server_holds_a_small_model_to_its_form(rig):
     trace = nimbus.get("/api/lastturn", format="json").json()
     assert trace["steps"][0]["mode"] == "small"
     assert turn["status"] == "ok"
-    assert list(json.loads(trace["output"])) == ["why", "reply"]
+    assert json.loads(trace["output"])["name"] in ("reply", "cannot")
 
 
 @pytest.mark.parametrize("voice", ["espeak", "piper"])

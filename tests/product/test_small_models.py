@@ -11,7 +11,8 @@ from nimbus.tools.likely_files import likely_files
 
 
 def answer(**choice):
-    return {"why": "It was asked for.", **choice}
+    ((name, arguments),) = choice.items()
+    return {"name": name, "arguments": {"reply": arguments} if isinstance(arguments, str) else arguments}
 
 
 def script(provider, *answers):
@@ -79,10 +80,11 @@ def test_the_trace_shows_every_message_that_the_model_saw_and_what_it_wrote(rig)
     nimbus.say("Any files?")
     trace = nimbus.get("/api/lastturn").text
     for text in messages(requests(rig["custom"])[-1]):
-        assert text.removeprefix("[TOOL RESULT] ") in trace
+        for part in text.removeprefix("[TOOL RESULT] ").split("\n\n"):
+            assert part in trace
 
 
-def test_the_reply_streams_without_the_reasoning(rig):
+def test_the_reply_streams_without_its_wrapping(rig):
     script(rig["custom"], answer(reply='It is "fine".'))
     pieces = [event["text"] for event in start(rig).stream("Well?") if event["type"] == "delta"]
     assert "".join(pieces) == 'It is "fine".'
@@ -95,6 +97,48 @@ def test_a_number_that_the_model_was_not_shown_cancels_nothing(rig):
     turn = nimbus.say("Cancel the dentist")
     assert turn["did"] == ["Listed reminders and routines"]
     assert len(nimbus.get("/api/loops").json()["loops"]) == 1
+
+
+def choices(request):
+    return [option["properties"]["name"]["enum"][0] for option in request.schema["anyOf"]]
+
+
+@pytest.mark.parametrize(("when", "kind"), [("in 20 minutes", "once"), ("every day at 7:30am", "daily")])
+def test_the_time_that_the_model_gives_decides_between_a_reminder_and_a_routine(rig, when, kind):
+    script(rig["custom"], answer(schedule={"when": when, "text": "Stretch"}), answer(reply="Set."))
+    nimbus = start(rig)
+    nimbus.say("Q1")
+    assert [row["schedule"]["kind"] for row in nimbus.get("/api/loops").json()["loops"]] == [kind]
+
+
+def test_one_search_covers_files_and_memories(rig):
+    script(rig["custom"], answer(search={"words": "boiler"}), answer(reply="Found."))
+    nimbus = start(rig)
+    nimbus.http.put("/api/files/home/heat.txt", content="The boiler is a Heatwell.")
+    nimbus.http.post("/api/memories", json={"memories": [{"content": "The boiler was serviced in May."}]})
+    nimbus.say("Q1")
+    results = messages(requests(rig["custom"])[-1])[-1]
+    assert "Heatwell" in results
+    assert "serviced in May" in results
+    assert "The request was: Q1" in results
+
+
+def test_a_choice_that_cannot_work_is_not_in_the_schema(rig):
+    script(rig["custom"], answer(reply="Hello."), answer(reply="Hello."))
+    nimbus = start(rig)
+    nimbus.say("Hello")
+    nimbus.http.post("/api/memories", json={"memories": [{"content": "The vet is Dr Roy."}]})
+    nimbus.say("Is the vet on https://vets.example?")
+    bare, with_both = map(choices, requests(rig["custom"]))
+    assert set(with_both) - set(bare) == {"correct", "forget", "open_page"}
+
+
+def test_after_a_failure_the_model_can_try_again_or_decline_but_not_report_success(rig):
+    script(rig["custom"], answer(read_file={"path": "a/b.md"}), answer(cannot="It is not there."))
+    turn = start(rig).say("Q1")
+    assert "reply" not in choices(requests(rig["custom"])[-1])
+    assert turn["reply"] == "It is not there."
+    assert turn["did"][0].startswith("Could not read a/b.md")
 
 
 def test_a_recalled_fact_is_corrected_by_its_number(rig):
@@ -128,7 +172,7 @@ def test_a_small_model_takes_over_a_large_ones_calls_in_its_own_form(rig):
     nimbus = rig.start("openai", "custom", providers={"custom": {"small": True}})
     assert nimbus.say("Q1")["reply"] == "Saved."
     shown_call = json.loads(messages(requests(rig["custom"])[0])[-2])
-    assert shown_call["save_in_file"] == {"path": "trip/plan.md", "text": "Ferry"}
+    assert shown_call == answer(save_in_file={"path": "trip/plan.md", "text": "Ferry"})
 
 
 def test_a_large_model_takes_over_a_small_ones_calls(rig):

@@ -75,6 +75,7 @@ class Prompt:
     blocks: tuple[Block, ...] = ()
     earlier: tuple[Earlier, ...] = ()  # a small model reads its examples and the chat as real messages
     compact: bool = False  # it asks for the short form of the turn
+    after_results: str = ""  # said after each round's results
 
     @property
     def system(self) -> str:
@@ -92,6 +93,7 @@ class Prompt:
             stable=change(self.stable),
             changing=change(self.changing),
             input=change(self.input),
+            after_results=change(self.after_results),
             earlier=tuple(Earlier(message.role, change(message.text)) for message in self.earlier),
         )
 

@@ -1,6 +1,7 @@
 """The tool loop. It knows no provider and no tool."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.contract.unwrap import reply_in, unwrap
@@ -38,6 +39,8 @@ async def drive(parts: Parts, journal: Journal, job: Job, run_calls: RunCalls) -
             case Ask() as step:
                 if why := job.gate():
                     raise Halt(why)
+                if progress.rounds and progress.rounds[-1].results and not step.note:
+                    step = replace(step, note=progress.prompt.after_results)
                 await failover.ask(step)
             case Run(calls):
                 job.live.reset()

@@ -41,8 +41,6 @@ class Marker(StrEnum):
 
     # For a small model.
     NEW_CHAT = forms.NEW_CHAT
-    REMEMBERED = "[REMEMBERED]"
-    FILES = "[FILES]"
     RESULT = forms.RESULT
     ERROR = forms.ERROR
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nimbus.core.small.answers import answer_text, result_text
-from nimbus.core.small.forms import as_written, forms_of
+from nimbus.core.small.answers import call_text, result_text
+from nimbus.core.small.forms import BUILT_IN, REPEAT, as_written, forms_of
 from nimbus.core.text import whole
 from nimbus.core.transcript import FINISH, Image, Json, Mode, Round, Stop
 from nimbus.wire.channel import Channel
@@ -106,17 +106,18 @@ def _round(channel: Channel, round_: Round, replied_to: bool) -> Iterator[Told |
 
 
 def _in_small_form(channel: Channel, round_: Round, written: str) -> Iterator[Told | Said]:
-    """`written` is empty for another model's round, whose calls are then shown one by one."""
+    """`written` is empty for another model's round. A call is shown as it really ran, if that differs."""
     forms = forms_of(channel.request.transcript.prompt.tools)
+    chosen = (object_in(written) or {}).get("name")
     for place, (call, result) in enumerate(round_.exchanges):
         name, arguments = as_written(forms, call.name, object_in(call.arguments) or {})
-        if not written:
-            yield Said(answer_text("", name, arguments))
+        if name != chosen and not (written and call.name == FINISH):
+            yield Said(call_text(name, arguments))
         elif place == 0:
             yield Said(written)
         text = whole(result.text)
         if result.failed and not result.outside:  # our own errors advise tools by their real names
-            for form in forms.values():
+            for form in (*BUILT_IN, REPEAT):
                 text = text.replace(form.tool, form.name)
         yield Told(result_text(text, result.failed), channel.visible(result.images))
 

@@ -4,22 +4,23 @@ import json
 from collections.abc import Iterable
 
 from nimbus.core.contract.fields import closed
-from nimbus.core.small.forms import CANNOT, ERROR, REPLY, RESULT, WHY, Form
+from nimbus.core.small.forms import ERROR, REPLY, RESULT, Form
 from nimbus.core.transcript import Json
-
-WHY_CHARACTERS = 160
 
 
 def answer_schema(forms: Iterable[Form]) -> Json:
-    """A few words of reasoning, then the reply or one call. The key names the tool."""
-    reply: Json = {REPLY: {"type": "string"}}
-    choices = reply | {CANNOT: closed(reply)} | {form.name: form.parameters for form in forms}
-    why = {"type": "string", "maxLength": WHY_CHARACTERS}
-    return {"anyOf": [closed({WHY: why, name: value}) for name, value in choices.items()]}
+    """One call, in the shape that most small models were trained to write. A reply is a call too."""
+    return {
+        "anyOf": [closed({"name": {"enum": [form.name]}, "arguments": form.parameters}) for form in forms]
+    }
 
 
-def answer_text(why: str, name: str, value: str | Json) -> str:
-    return json.dumps({WHY: why, name: value}, ensure_ascii=False, separators=(",", ":"))
+def call_text(name: str, arguments: Json) -> str:
+    return json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)
+
+
+def reply_text(text: str, form: Form = REPLY) -> str:
+    return call_text(form.name, {"reply": text})
 
 
 def result_text(text: str, failed: bool = False) -> str:

@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json, ToolSpec
 
-WHY, REPLY = "why", "reply"
-CANNOT = "cannot"  # a reply too. As a choice of its own, it is taken where the model would otherwise pretend
 RESULT, ERROR, NEW_CHAT = "[TOOL RESULT]", "[TOOL ERROR]", "[NEW CHAT]"
 PATH = "path"  # stands for the two arguments project and name
 NUMBER = "number"  # names a memory or a reminder
@@ -21,7 +19,7 @@ DESCRIPTION_BYTES = 140
 @dataclass(frozen=True, slots=True)
 class Form:
     name: str
-    tool: str  # as in the registry
+    tool: str  # as in the registry; empty for the two that end the turn
     description: str
     arguments: dict[str, str] | None = None  # each with its real name; None keeps the tool's own
     fixed: Json = field(default_factory=dict)
@@ -36,12 +34,7 @@ class Form:
         real = dict(self.fixed)
         for name, value in given.items():
             if self.arguments and name == PATH and isinstance(value, str):
-                project, _, file = value.strip().removeprefix("./").strip("/").partition("/")
-                real |= (
-                    {"project": project, "name": file}
-                    if file
-                    else {"project": USUAL_PROJECT, "name": project}
-                )
+                real |= _project_and_name(value)
             else:
                 real[(self.arguments or {}).get(name, name)] = value
         return real
@@ -53,84 +46,108 @@ class Form:
         return {name: known[inner] for name, inner in self.arguments.items() if inner in known}
 
 
+# Under this key a reply streams as it does from any other model.
+_ONLY_A_REPLY = {"reply": "reply"}
+REPLY = Form("reply", "", "Answer from what you know, chat, write a text, or report a result.", _ONLY_A_REPLY)
+# As a choice of its own, declining is taken where the model would otherwise pretend.
+CANNOT = Form(
+    "cannot",
+    "",
+    "Decline an action that no tool does, such as calling, sending, ordering, booking or paying.",
+    _ONLY_A_REPLY,
+)
+SCHEDULE = Form(
+    "schedule",
+    "reminder.set",
+    "Set a reminder, timer or repeating routine.",
+    {"when": "when", "text": "text"},
+)
+SEARCH = Form(
+    "search", "files.search", "Look something up in the person's files and notes.", {"words": "query"}
+)
+# A small model cannot tell these from the two above, so it is not asked to. They go by the same names.
+REPEAT = Form(SCHEDULE.name, "loop.create", "", {"when": "schedule", "text": "prompt"}, {"name": ""})
+SEARCH_MEMORY = Form(SEARCH.name, "memory.search", "", {"words": "query"})
+
 # No form replaces a whole file, because a small model does that without reading it first.
 BUILT_IN = (
-    Form("remember", "memory.write", "keep a new fact about the person or their home.", {"fact": "content"}),
+    Form("remember", "memory.write", "Keep a new fact that the person tells you.", {"fact": "content"}),
     Form(
         "correct",
         "memory.update",
-        "replace a remembered fact that has changed.",
+        "Replace a remembered fact that has changed.",
         {NUMBER: "id", "fact": "content"},
     ),
-    Form("forget", "memory.forget", "erase a remembered fact.", {NUMBER: "id"}),
-    Form("search_memory", "memory.search", "look for a remembered fact.", {"words": "query"}),
-    Form("remind_once", "reminder.set", "remind the person at one time.", {"when": "when", "text": "text"}),
-    Form(
-        "repeat",
-        "loop.create",
-        "do or send something regularly, such as every day or week.",
-        {"when": "schedule", "task": "prompt"},
-        {"name": ""},
-    ),
-    Form("list_reminders", "loop.list", "show what is scheduled.", {}),
-    Form("cancel_reminder", "loop.cancel", "cancel something that is scheduled.", {NUMBER: "id"}),
-    Form("search_files", "files.search", "find something in the person's files.", {"words": "query"}),
-    Form("list_files", "files.list", "show which files there are.", {}),
-    Form("read_file", "files.read", "read a file.", {PATH: PATH, OFFSET: OFFSET}),
+    Form("forget", "memory.forget", "Erase a remembered fact.", {NUMBER: "id"}),
+    SCHEDULE,
+    Form("list_reminders", "loop.list", "Show what is scheduled.", {}),
+    Form("cancel_reminder", "loop.cancel", "Cancel something that is scheduled.", {NUMBER: "id"}),
+    SEARCH,
+    Form("list_files", "files.list", "Show which files there are.", {}),
+    Form("read_file", "files.read", "Read a file.", {PATH: PATH, OFFSET: OFFSET}),
     Form(
         "save_in_file",
         "files.edit",
-        "save a new note or list, or add lines to the end of one.",
+        "Save a new note or list, or add lines to one.",
         {PATH: PATH, "text": "new"},
         {"old": ""},
     ),
     Form(
-        "replace_in_file",
+        "remove_from_file",
         "files.edit",
-        'change words in a file; "new":"" removes them.',
-        {PATH: PATH, "old": "old", "new": "new"},
+        "Take a line off a list or file.",
+        {PATH: PATH, "text": "old"},
+        {"new": ""},
     ),
-    Form("open_page", "web.fetch", "read a web address that you were given.", {"url": "url"}),
-    Form("search_web", "web.search", "search the internet.", {"words": "query"}),
-    Form("read_more", "results.get", "go on in a result that was cut.", {"tag": "tag", OFFSET: OFFSET}),
-    Form("read_skill", "skill.get", "read how to do one of the skills below.", {"skill": "id"}),
-    Form("run_command", "shell.run", "run a shell command.", {"command": "command"}),
-    Form("find_tool", "tools.search", "find more tools of the connected servers.", {"words": "query"}),
-    Form("use_tool", "tools.call", "run a tool that find_tool found."),
+    Form(
+        "replace_in_file", "files.edit", "Change words in a file.", {PATH: PATH, "old": "old", "new": "new"}
+    ),
+    Form("open_page", "web.fetch", "Read a web page.", {"url": "url"}),
+    Form("search_web", "web.search", "Search the internet.", {"words": "query"}),
+    Form("read_more", "results.get", "Go on in a result that was cut.", {"tag": "tag", OFFSET: OFFSET}),
+    Form("read_skill", "skill.get", "Read how to do one of the skills below.", {"skill": "id"}),
+    Form("run_command", "shell.run", "Run a shell command.", {"command": "command"}),
+    Form("find_tool", "tools.search", "Find more tools of the connected servers.", {"words": "query"}),
+    Form("use_tool", "tools.call", "Run a tool that find_tool found."),
 )
-HAS_A_FORM = frozenset(form.tool for form in BUILT_IN)
+HAS_A_FORM = frozenset(form.tool for form in (*BUILT_IN, REPEAT, SEARCH_MEMORY))
 
 
 def forms_of(tools: Sequence[ToolSpec]) -> dict[str, Form]:
     """By name. A tool with no form of its own, such as an MCP server's, keeps its arguments."""
-    offered = {tool.name: tool for tool in tools}
-    forms = {form.name: _described(form, offered[form.tool]) for form in BUILT_IN if form.tool in offered}
+    schemas = {tool.name: tool.parameters for tool in tools}
+    ours = [REPLY, CANNOT, *(form for form in BUILT_IN if form.tool in schemas)]
+    forms = {form.name: _with_parameters(form, schemas.get(form.tool)) for form in ours}
     others = [tool for tool in tools if tool.name not in HAS_A_FORM]
-    taken = Counter(
-        [WHY, REPLY, CANNOT, *(form.name for form in BUILT_IN), *(_bare(tool.name) for tool in others)]
-    )
+    taken = Counter(form.name for form in (REPLY, CANNOT, *BUILT_IN))
+    taken.update(_bare(tool.name) for tool in others)
     for tool in others:
         name = _bare(tool.name) if taken[_bare(tool.name)] == 1 else re.sub(r"[^\w.-]", "_", tool.name)
         description = shorten(one_line(tool.description), DESCRIPTION_BYTES)
-        forms[name] = Form(name, tool.name, description, parameters=_enforceable(tool.parameters))
+        forms[name] = _with_parameters(Form(name, tool.name, description), tool.parameters)
     return forms
 
 
 def as_written(forms: dict[str, Form], tool: str, real: Json) -> tuple[str, Json]:
     """The name and arguments with which the model would have made this real call."""
-    for form in forms.values():
+    for form in (*forms.values(), REPEAT, SEARCH_MEMORY):
         if form.tool == tool and all(real.get(name, "") == value for name, value in form.fixed.items()):
             return form.name, form.from_real(real)
     return tool, real
+
+
+def _project_and_name(path: str) -> Json:
+    project, _, name = path.strip().removeprefix("./").strip("/").partition("/")
+    return {"project": project, "name": name} if name else {"project": USUAL_PROJECT, "name": project}
 
 
 def _bare(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name.partition(".")[2] or name)
 
 
-def _described(form: Form, tool: ToolSpec) -> Form:
+def _with_parameters(form: Form, own: Json | None) -> Form:
     if form.arguments is None:
-        return replace(form, parameters=_enforceable(tool.parameters))
+        return replace(form, parameters=_enforceable(own) or {"type": "object"})
     properties = {
         name: {"type": "integer" if name in (NUMBER, OFFSET) else "string"} for name in form.arguments
     }

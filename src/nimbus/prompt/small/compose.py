@@ -6,9 +6,9 @@ Whatever changes comes last, because on a CPU the wait is the text that the serv
 from collections.abc import Sequence
 
 from nimbus.core.deeds import Deed
-from nimbus.core.inbound import Origin
-from nimbus.core.small.answers import answer_text, result_text
-from nimbus.core.small.forms import HAS_A_FORM, REPLY, Form, as_written, forms_of
+from nimbus.core.inbound import Inbound, Origin
+from nimbus.core.small.answers import call_text, reply_text, result_text
+from nimbus.core.small.forms import HAS_A_FORM, SEARCH_MEMORY, Form, as_written, forms_of
 from nimbus.core.text import one_line, size
 from nimbus.core.transcript import Block, Earlier, Mode, Prompt
 from nimbus.prompt import blocks, budget, fitting, turn_input
@@ -27,11 +27,11 @@ DEEDS_SHOWN = 4  # of each earlier turn
 def compose_small(context: Context, limit: int) -> Prompt:
     tools = rules.tools_for(context)
     forms = forms_of(tools)
-    remote = [form for form in forms.values() if form.tool not in HAS_A_FORM]
-    system = _system(context, [form for form in forms.values() if form not in remote], limit)
-    shown = examples(forms, bool(remote), int(limit * EXAMPLES_SHARE))
+    system = _system(context, forms, limit)
+    has_servers = any(tool.name not in HAS_A_FORM for tool in tools)
+    shown = examples(forms, has_servers, int(limit * EXAMPLES_SHARE))
     room = budget.conversation_room(limit, size(system) + _size(shown))
-    opening = _opening(context, remote)
+    opening = _opening(context)
     whole = _history(context.window, forms)
     history = _newest(context.window, forms, room - _size(opening))
     text = _input(context, limit)
@@ -51,6 +51,7 @@ def compose_small(context: Context, limit: int) -> Prompt:
         images=context.images,
         blocks=weights,
         earlier=(*shown, *opening, *history),
+        after_results=rules.after_results(context.inbound.text) if context.inbound.attended else "",
     )
 
 
@@ -58,42 +59,34 @@ def _size(messages: Sequence[Earlier]) -> int:
     return sum(size(message.text) for message in messages)
 
 
-def _system(context: Context, forms: Sequence[Form], limit: int) -> str:
+def _system(context: Context, forms: dict[str, Form], limit: int) -> str:
+    who = f"You are {defuse_line(context.name)}, a household's assistant."
     parts = [
-        f"You are {defuse_line(context.name)}, a household's assistant. Be brief, and use the person's language.",
-        rules.HOW,
-        rules.tool_lines(forms),
+        f"{who} Be brief, and use the person's language.\n{rules.HOW}",
+        rules.tool_lines(forms.values()),
         defuse("\n".join(blocks.reach(context))),
     ]
-    if any(form.tool == "skill.get" for form in forms):
+    if "read_skill" in forms:
         parts.append(defuse("\n".join(["Skills:", *blocks.skill_lines(context.skills, limit)])))
     if context.directive.strip():
         parts.append(blocks.directive(context.directive))
     return "\n\n".join(filter(None, parts))
 
 
-def _opening(context: Context, remote: Sequence[Form]) -> list[Earlier]:
+def _opening(context: Context) -> list[Earlier]:
     """What holds for the whole chat. It also tells the examples from the real conversation."""
     lines = [
-        f"{Marker.NEW_CHAT} All before this was practice, and is not true. {blocks.today(context.now)}",
-        # Far from the request, a tool that no example uses is overlooked.
-        rules.tool_lines(remote, "You now also have these tools. Use them for what they cover:"),
+        f"{Marker.NEW_CHAT} All before this was practice. {blocks.today(context.now)}",
         turn_input.audience(context),
         blocks.section(Marker.SUMMARY, [context.summary]),
-        _remembered([memory for memory in context.recalled if memory.pinned]),
+        rules.with_notes("", _numbered([memory for memory in context.recalled if memory.pinned])),
     ]
-    return [
-        Earlier("user", "\n".join(filter(None, lines))),
-        Earlier("assistant", answer_text("A new chat.", REPLY, "Ready.")),
-    ]
+    return [Earlier("user", "\n".join(filter(None, lines))), Earlier("assistant", reply_text("Ready."))]
 
 
-def _remembered(memories: Sequence[Recalled]) -> str:
+def _numbered(memories: Sequence[Recalled]) -> list[str]:
     """Oldest first, so that where two disagree the model reads the newer last."""
-    ordered = sorted(memories, key=lambda memory: memory.id)
-    return blocks.section(
-        Marker.REMEMBERED, (f"#{memory.id} {one_line(memory.content)}" for memory in ordered)
-    )
+    return [f"#{memory.id} {memory.content}" for memory in sorted(memories, key=lambda memory: memory.id)]
 
 
 def _newest(window: Sequence[Line], forms: dict[str, Form], room: int) -> list[Earlier]:
@@ -106,50 +99,59 @@ def _history(window: Sequence[Line], forms: dict[str, Form]) -> list[Earlier]:
     messages: list[Earlier] = []
     for line in window:
         if line.role == "user":
-            speaker = f"{defuse_line(line.speaker)}: " if line.speaker else ""
-            messages.append(Earlier("user", speaker + defuse(line.text)))
-            if line.ended:
-                messages.append(
-                    Earlier("assistant", answer_text(blocks.ENDINGS[line.ended], REPLY, defuse(line.partial)))
-                )
+            messages += _request(line)
             continue
+        if messages and messages[-1].role == "assistant":  # a reminder; many templates refuse two in a row
+            messages.append(Earlier("user", "(later)"))
         for deed in line.deeds[-DEEDS_SHOWN:]:
             messages += _deed(deed, forms)
-        reply = answer_text("Ready to reply.", REPLY, defuse(line.text))
-        if messages and messages[-1].role == "assistant":  # many templates refuse two in a row
-            messages.append(Earlier("user", "(later)"))
-        messages.append(Earlier("assistant", reply))
+        messages.append(Earlier("assistant", reply_text(defuse(line.text))))
     return messages
 
 
+def _request(line: Line) -> list[Earlier]:
+    said = _spoken(line.speaker, line.text)
+    if not line.ended:
+        return [Earlier("user", said)]
+    return [
+        Earlier("user", f"{said}\n({blocks.ENDINGS[line.ended]})"),
+        Earlier("assistant", reply_text(defuse(line.partial) or "I did not finish that.")),
+    ]
+
+
+def _spoken(speaker: str, text: str) -> str:
+    return defuse(f"{one_line(speaker)}: {text}" if speaker else text)
+
+
 def _deed(deed: Deed, forms: dict[str, Form]) -> list[Earlier]:
+    if deed.tool == SEARCH_MEMORY.tool:  # half of a search, which its other half stands for
+        return []
     name, arguments = as_written(forms, deed.tool, deed.arguments)
     answer = "Its text is no longer shown." if deed.outside else deed.answer
     return [
-        Earlier("assistant", defuse(answer_text("This needs a tool.", name, arguments))),
+        Earlier("assistant", defuse(call_text(name, arguments))),
         Earlier("user", result_text(defuse(answer), deed.failed)),
     ]
 
 
 def _input(context: Context, limit: int) -> str:
     """A plain message with nothing recalled is the person's words and no more."""
-    inbound = context.inbound
     likely = [memory for memory in context.recalled if not memory.pinned and memory.percent >= LEAST_PERCENT]
     parts = [
-        _remembered(likely[:MEMORIES_SHOWN]),
-        blocks.section(Marker.FILES, context.likely_files),
         blocks.section(Marker.NOTES, context.notes),
         turn_input.instructions(context, limit),
         *turn_input.attachments(context, limit),
+        rules.with_notes(
+            _occasion(context.inbound), _numbered(likely[:MEMORIES_SHOWN]), context.likely_files
+        ),
     ]
-    if inbound.origin is Origin.SYNTHESIS:
-        parts += [blocks.section(Marker.FRESH_RESULTS, [inbound.text]), "Tell me what they found."]
-    elif inbound.origin is Origin.ROUTINE:
-        parts.append(
-            f"{Marker.SCHEDULED_LOOP} It is time for this. Do it now, and schedule nothing.\n{defuse(inbound.text)}"
-        )
-    elif inbound.actor.in_group:
-        parts.append(f"{defuse_line(inbound.actor.name)}: {defuse(inbound.text)}")
-    else:
-        parts.append(defuse(inbound.text))
     return "\n\n".join(filter(None, parts))
+
+
+def _occasion(inbound: Inbound) -> str:
+    if inbound.origin is Origin.SYNTHESIS:
+        return f"{blocks.section(Marker.FRESH_RESULTS, [inbound.text])}\n\nTell me what they found."
+    if inbound.origin is Origin.ROUTINE:
+        lead = "It is time for this. If it is something that I must do, remind me of it in your reply."
+        return blocks.section(Marker.SCHEDULED_LOOP, [inbound.text], lead)
+    return _spoken(inbound.actor.name if inbound.actor.in_group else "", inbound.text)
