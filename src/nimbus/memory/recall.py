@@ -36,7 +36,8 @@ class Recall:
         if limit and not is_small_talk(query):
             found = await self.memories(person, query, limit + len(pinned), alive_at=now, floor=FLOOR)
         others = [(memory, percent) for memory, percent in found if not memory.pinned]
-        return [(memory, 100) for memory in pinned] + others[:limit]
+        percents = {memory.id: percent for memory, percent in found}
+        return [(memory, percents.get(memory.id, 0)) for memory in pinned] + others[:limit]
 
     async def memories(
         self, person: int, query: str, limit: int, *, alive_at: float | None = None, floor: float = 0
