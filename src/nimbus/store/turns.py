@@ -170,6 +170,12 @@ def has_begun(db: Reader, turn: str) -> bool:
     return bool(db.value("SELECT 1 FROM steps WHERE run = ? LIMIT 1", turn))
 
 
+def still_unclosed(db: Reader, turn: StoredTurn) -> StoredTurn | None:
+    """The turn as it is now, or None once it has ended."""
+    found = get(db, turn.inbound.actor.person, turn.id)
+    return found if found and found.state != "closed" else None
+
+
 def unclosed(db: Reader, person: int, chat: str) -> list[StoredTurn]:
     """Those that run, are queued or wait for an approval, oldest first."""
     sql = f"SELECT * FROM ({_UNCLOSED}) WHERE person = ? AND chat = ? ORDER BY id"
