@@ -27,6 +27,7 @@ from nimbus.engine.watch import Watch
 from nimbus.prompt import budget, unfinished
 from nimbus.prompt.compose import compose
 from nimbus.prompt.context import Context
+from nimbus.prompt.pins import with_pins_that_fit
 from nimbus.prompt.turn_input import left_out
 from nimbus.store import approvals, chats, messages, notes, people, steps, turns
 from nimbus.store.db import Transaction
@@ -136,11 +137,12 @@ class TurnRun:
                 self._notes_read = left[-1].id
             self._context = await gather(parts, self._hooks, self.inbound, chat, self._caller)
         context = replace(self._context, switched=switched) if switched else self._context
+        context, notices = with_pins_that_fit(context, host)
         if mode is Mode.SMALL:
             context = await with_likely_files(context, parts.library, parts.db)
         self._watch.prompted(context.sources)
         prompt = compose(context, host, mode, limit)
-        for text in left_out(context, limit):
+        for text in (*notices, *left_out(context, limit)):
             self._notice(text)
         if budget.crowded(prompt, limit):
             self._fold_soon()

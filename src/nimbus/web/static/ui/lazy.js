@@ -18,10 +18,10 @@ function loadStyles(name) {
 
 /**
  * A view that is fetched, with its stylesheet, when it is first drawn. It is given the other props.
- * @param {{ load: () => Promise<{ default: import("../lib/html.js").View }>, styles: string }} props
+ * @param {{ load: () => Promise<{ default: import("../lib/html.js").View }>, styles?: string }} props
  */
 export function Lazy({ load, styles, ...rest }) {
-  const { value, error } = useLoad(() => Promise.all([load(), loadStyles(styles)]), load);
+  const { value, error } = useLoad(() => Promise.all([load(), styles && loadStyles(styles)]), load);
   if (value) return html`<${value[0].default} ...${rest} />`;
   if (!error) return html`<${Loading} />`;
   const reload = html`<${Button} onClick=${() => location.reload()}>Reload<//>`;
