@@ -4,8 +4,9 @@ import io
 import json
 import re
 import zipfile
-import zlib
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, tzinfo
 from pathlib import PurePosixPath
@@ -52,17 +53,28 @@ def megabytes_for(data: bytes) -> int:
 
 
 def _read_zip(reading: Reading, name: str, data: bytes, zone: tzinfo) -> None:
+    with _unzipping(name):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        files = [member for member in archive.infolist() if not member.is_dir()]
+    members = [member for member in files if holds_memories(member.filename)]
+    if not members:
+        raise Refused(f"{name} {NOTHING_TO_IMPORT}")
+    if sum(member.file_size for member in members) > MAX_IMPORT_BYTES:
+        raise TooLarge(f"{name} unpacks to more than {MAX_IMPORT_BYTES >> 20} MB of text.")
+    for member in members:
+        with _unzipping(name):
+            unpacked = archive.read(member)
+        _read_file(reading, PurePosixPath(member.filename).name, unpacked, zone)
+    reading.notices += not_imported(member.filename for member in files)
+
+
+@contextmanager
+def _unzipping(name: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.infolist() if holds_memories(member.filename)]
-            if not members:
-                raise Refused(f"{name} {NOTHING_TO_IMPORT}")
-            if sum(member.file_size for member in members) > MAX_IMPORT_BYTES:
-                raise TooLarge(f"{name} unpacks to more than {MAX_IMPORT_BYTES >> 20} MB of text.")
-            for member in members:
-                _read_file(reading, PurePosixPath(member.filename).name, archive.read(member), zone)
-            reading.notices += not_imported(m.filename for m in archive.infolist() if not m.is_dir())
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # zipfile meets a damaged file with errors of every type
         raise Refused(f"{name} is a damaged or encrypted zip file.") from error
 
 

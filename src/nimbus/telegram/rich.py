@@ -6,6 +6,9 @@ from typing import Any
 
 Json = dict[str, Any]
 
+DEEPEST_HEADING = 6
+WIDEST_CELL = 20  # columns
+
 
 def of_blocks(blocks: list[Json]) -> str:
     return "\n\n".join(filter(None, map(_block, blocks)))
@@ -29,7 +32,7 @@ def every_block(blocks: list[Json]) -> Iterator[Json]:
 def _block(block: Json) -> str:
     match block.get("type"):
         case "heading":
-            body = f"{'#' * block.get('size', 1)} {_inline(block['text'])}"
+            body = f"{'#' * _within(block.get('size', 1), DEEPEST_HEADING)} {_inline(block['text'])}"
         case "pre":
             body = f"```{block.get('language', '')}\n{_inline(block['text'])}\n```"
         case "list":
@@ -47,6 +50,10 @@ def _block(block: Json) -> str:
         case kind:  # a paragraph, a picture, or a kind that Telegram has added since
             body = _contents(block) or f"({kind})"
     return "\n".join(filter(None, (body, _inline(block.get("caption")), _inline(block.get("credit")))))
+
+
+def _within(count: int, most: int) -> int:
+    return min(max(count, 1), most)
 
 
 def _contents(block: Json) -> str:
@@ -70,7 +77,7 @@ def _table(rows: list[list[Json]]) -> str:
         cells = []
         for cell in row:
             cells.append(" ".join(_inline(cell.get("text")).split()).replace("|", "\\|"))
-            cells += [""] * (cell.get("colspan", 1) - 1)
+            cells += [""] * (_within(cell.get("colspan", 1), WIDEST_CELL) - 1)
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
