@@ -66,3 +66,19 @@ def test_ordinary_text_is_normalized_as_the_standard_says(text, form):
 @pytest.mark.parametrize("pair", ["\u0315\u0300", "\u0315\uff9e"])
 def test_a_tall_stack_of_accents_is_sorted_only_in_short_runs(pair):
     assert normalize("NFKD", pair * 160) == unicodedata.normalize("NFKD", pair * 16) * 10
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize(
+    "text",
+    ["Müller", "name;price\r\nCafé;5 €\r\n", "Дата;Получатель\n04;Пекарня", "今日は天気がいいですね。\n"],
+)
+def test_utf16_and_utf32_need_no_byte_order_mark(text, encoding):
+    assert decode(text.encode(encoding)) == Decoded(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["name,price\ntea,4\n\0\0\0", "notes.txt\0photo.png\0", "Dear Sam, see you\n\0"]
+)
+def test_text_with_a_few_nuls_is_not_taken_for_utf16(text):
+    assert decode(text.encode()).text == text.replace("\0", "")

@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nimbus.core.secrets import Secrets
+from nimbus.core.settings import Settings
+from nimbus.core.settings.masks import unmasked
 from nimbus.core.settings.secret_places import learn, masked
 from nimbus.engine.live import Live
 from nimbus.wire.exchange import Piece, PieceKind
@@ -164,3 +166,8 @@ def test_neither_the_reply_nor_the_thinking_streams_a_key():
     live.heard([Piece(PieceKind.TURN, letter) for letter in json.dumps({"reply": f"{KEY} is warm"})])
     live.settle("[secret] is warm")
     assert heard == {"thinking": "Say [secret], hm", "delta": "[secret] is warm"}
+
+
+def test_a_token_of_a_known_make_survives_saving_the_form_that_masks_it():
+    table = {"mcp": {"a": {"command": ["server", "--project", "sk-aaaaaaaaaaaaaaaa1111"]}}}
+    assert unmasked(masked(table), table, Settings()) == table

@@ -116,3 +116,9 @@ def test_what_an_install_leaves_out_can_be_named(folder, tmp_path):
     (folder / "scripts/link").symlink_to(tmp_path / "outside.txt")
     (folder / "assets").symlink_to(tmp_path)
     assert not_copied(folder) == [".env", "assets", "scripts/link"]
+
+
+def test_an_escape_in_a_description_is_no_crash():
+    assert parse_skill("a", '---\ndescription: "Smile \\ud83d\\ude00"\n---\n').description == "Smile 😀"
+    with pytest.raises(Refused, match="not valid YAML"):
+        parse_skill("a", '---\ndescription: "\\U99999999"\n---\n')

@@ -118,3 +118,38 @@ def test_bytes_that_break_the_declared_encoding_are_told_of():
 def test_a_feed_is_read_by_its_declaration():
     feed = '<?xml version="1.0" encoding="iso-8859-2"?><rss><title>Příští týden</title></rss>'
     assert of_bytes("feed", feed.encode("iso-8859-2")).text == feed
+
+
+@pytest.mark.parametrize(
+    "place", ["<main>{about}{markup}</main>", "<main>{about}</main><footer>{markup}</footer>"]
+)
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("<p>Was <del>49.99</del> now 29.99</p>", "Was (struck out: 49.99) now 29.99"),
+        ("<div><span>29<sup>99</sup></span></div>", "29^99"),
+        ("<div><span>Mon</span><span>9</span><span>17</span></div>", "Mon 9 17"),
+        ("<table><tr><td>Day<td>From<td>To<tr><td>Mon<td><td>17</table>", "Mon | | 17"),
+        ("<p>Monday: <img alt='Rain, 12 C' src=w.png></p>", "Monday: (picture: Rain, 12 C)"),
+        ("<p hidden>Sold out</p>", "(hidden) Sold out"),
+        ("<input type=checkbox checked value=on><label>Gift wrap</label>", "[x] Gift wrap"),
+        ("<aside><a href=/menu.pdf>Our menu</a></aside>", "[Our menu](https://shop.test/menu.pdf)"),
+        ("<p>Open\x0b<script></script>until&#1;nine</p>", "Open until nine"),
+        ("<template shadowrootmode=open><p>Five left</p></template>", "Five left"),
+    ],
+)
+def test_what_a_page_says_by_its_looks_is_kept(place, markup, shown):
+    text = read(place.format(about=f"<p>{ABOUT}</p>", markup=markup)).text
+    assert shown in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<meta http-equiv=Refresh content='0; URL=/hours'>",
+        "<frameset><frame src=hours></frameset>",
+        "<nav><ul><li><a href=/hours>Hours</a></ul></nav>",
+    ],
+)
+def test_a_page_that_only_leads_elsewhere_says_where(page):
+    assert "(https://pool.test/hours)" in articles.read("https://pool.test/", page.encode(), None).text

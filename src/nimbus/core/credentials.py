@@ -111,7 +111,9 @@ def _is_credential(name: str, value: str) -> bool:
     if names_a_credential(name):
         is_path = _PATH.fullmatch(value) and not any(map(_is_random, value.split("/")))
         return not is_path and value.lower() not in ("true", "false")
-    return value == MASK or (_is_random(value) and not _IDENTIFIERS.search(" ".join(_words(name))))
+    if value == MASK or _KNOWN_TOKEN.fullmatch(value):
+        return True
+    return _is_random(value) and not _IDENTIFIERS.search(" ".join(_words(name)))
 
 
 def _is_random(text: str) -> bool:

@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
+UNMARKED = ("utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be")  # with no byte order mark
 CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb2312", "euc_kr")
 WORST_MESS = 0.5  # by the library's measure: above it, a code page gives gibberish
 
 # Valid UTF-8 is no accident, however odd it looks. A few accents fit many code pages: the commonest wins.
 _HEAD_START = {"ascii": inf, "utf_8": inf, "cp1252": 0.05}
+_ASCII = re.compile(r"[ \n]|[!-~]{3}")
 _CONTROLS = re.compile(r"[\x01-\x06\x0e-\x19]")
 
 
@@ -29,12 +31,11 @@ def decode(data: bytes, name: str = "The file") -> Decoded:
     """The text without a byte order mark or NULs. Line ends are kept. Raises `Refused` if it is not text."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(
-        data, cp_isolation=[*UNICODE, *CODE_PAGES], threshold=inf, preemptive_behaviour=False
-    )
-    best = min(matches, key=_doubt, default=None)
+    encodings = [*UNICODE, *CODE_PAGES, *(UNMARKED if b"\0" in data else ())]
+    matches = from_bytes(data, cp_isolation=encodings, threshold=inf, preemptive_behaviour=False)
+    best = min(filter(_is_plausible, matches), key=_doubt, default=None)
     not_text = Refused(f"{name} is not text. If it should be, save it as UTF-8.")
-    if best is None or (best.encoding in CODE_PAGES and best.chaos > WORST_MESS):
+    if best is None:
         raise not_text
 
     text = str(best)
@@ -50,5 +51,13 @@ def decode(data: bytes, name: str = "The file") -> Decoded:
     return Decoded(text.replace("\0", ""), tuple(notices))
 
 
-def _doubt(match: "CharsetMatch") -> float:
-    return match.chaos - max(_HEAD_START.get(encoding, 0) for encoding in match.could_be_from_charset)
+def _is_plausible(match: "CharsetMatch") -> bool:
+    if match.encoding in UNMARKED:  # almost any bytes can be read so, but only real text then has ASCII in it
+        return match.chaos <= WORST_MESS and _ASCII.search(str(match)) is not None
+    return match.encoding not in CODE_PAGES or match.chaos <= WORST_MESS
+
+
+def _doubt(match: "CharsetMatch") -> tuple[bool, float]:
+    """Plausible UTF-16 comes first, since its bytes are often valid ASCII too."""
+    head_start = max(_HEAD_START.get(encoding, 0) for encoding in match.could_be_from_charset)
+    return match.encoding not in UNMARKED, match.chaos - head_start

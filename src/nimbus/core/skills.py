@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nimbus.core.errors import Refused, TooLarge
-from nimbus.core.text import one_line, size
+from nimbus.core.text import one_line, size, whole
 
 MAX_BYTES = 256_000
 MAX_HEAD = 8000
@@ -37,7 +37,7 @@ def parse_skill(id: str, md: str) -> Skill:
     description = _front_matter(parts[1].replace("\xa0", " ")).get("description")
     if not isinstance(description, str) or not description.strip():
         raise Refused("SKILL.md needs a description: line that says when to use the skill.")
-    description = one_line(description)
+    description = one_line(whole(description))
     if len(description) > MAX_DESCRIPTION:
         description = description[: MAX_DESCRIPTION - 1] + "…"
     return Skill(id, description, parts[2].strip(), md)
@@ -54,6 +54,6 @@ def _front_matter(head: str) -> dict[str, Any]:
         try:
             fields = yaml.load(text, yaml.BaseLoader)  # builds only text, lists and maps
             return fields if isinstance(fields, dict) else {}
-        except (yaml.YAMLError, RecursionError) as error:
+        except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:  # also a bad \U
             line = line or getattr(getattr(error, "problem_mark", None), "line", 0) + 2
     raise Refused(f"The front matter of SKILL.md is not valid YAML, near line {line}.")

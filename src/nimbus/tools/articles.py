@@ -7,16 +7,17 @@ from typing import Any
 
 from nimbus.core.errors import Refused
 from nimbus.core.text import one_line, whole
+from nimbus.tools import page_marks
 from nimbus.tools.charsets import decode_declared
 from nimbus.tools.documents import Document
 
-_UNSEEN = "//title | //meta | //link | //script | //style | //template"
+_UNSEEN = "//title | //link | //script | //style | //template[not(@shadowrootmode)]"
 _MENUS = "//nav | //*[@role='navigation']"
-_FIELDS = "//input[@value][not(@type='hidden' or @type='password')]"
-_FRAMES = "//iframe[@src][not(ancestor::noscript or @width='0' or @hidden)]"
+_BESIDE_MENUS = "//text()[normalize-space()][not(ancestor::nav or ancestor::*[@role='navigation'])]"
 _INLINE_TAGS = "a abbr b bdi cite code del em font i ins mark s small span strong sub sup time u"
+_ADDRESS = re.compile(r"\]\(([^()\s]*)\)")  # of a link in Markdown
 _IN_A_LINE = frozenset(_INLINE_TAGS.split())
-_CELLS = frozenset(("td", "th", "option", "label", "input", "button"))
+_FIELDS = frozenset(("option", "label", "input", "button"))
 
 
 def read(url: str, data: bytes, charset: str | None) -> Document:
@@ -32,19 +33,21 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
     no_text = Refused(f"{name} has no readable text. It may need a browser that runs its scripts.")
     if tree is None:
         raise no_text
+    page_marks.clear_controls(tree)
     title = one_line(tree.findtext(".//title", ""))
     notices = list(decoded.notices)
-    if frames := len(tree.xpath(_FRAMES)):
+    if frames := len(tree.xpath(page_marks.FRAMES)):
         notices.append(f"{name} shows {frames} other page(s) in frames, which were left out.")
     if any(error.level_name == "FATAL" for error in parser.error_log):
         notices.append(f"{name} is damaged or nested too deeply, so its end may be missing.")
 
+    _drop(tree.xpath(_UNSEEN))
     menus = list(filter(_is_menu, tree.xpath(_MENUS)))
-    for element in (*tree.xpath(_UNSEEN), *menus):
-        if element.getparent() is not None:
-            element.drop_tree()
-    for field in tree.xpath(_FIELDS):
-        field.text = field.get("value")
+    if not tree.xpath(_BESIDE_MENUS):  # a table of contents
+        menus = []
+    _drop(menus)
+    links = dict(page_marks.links(tree, url))
+    page_marks.spell_out(tree)
     # The extractor drops both whole, and without a <body> tag the parser leaves a page's text in its head.
     for element in tree.iter("form", "head"):
         element.tag = "div"
@@ -52,22 +55,30 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
         deepcopy(tree), url, output_format="markdown", include_links=True, favor_recall=True
     )
     rest = "\n".join(_missing_from(main or "", _lines(tree)))
-    if not main and not rest:
+    linked = set(_ADDRESS.findall(main or ""))
+    other_links = [f"[{label}]({address})" for address, label in links.items() if address not in linked]
+    if not (main or rest or other_links):
         raise no_text
 
     parts = [title, main or ""]
     if rest:
         parts.append(f"Elsewhere on the page:\n{rest}" if main else rest)
+    if other_links:
+        parts.append("\n".join(["Links:", *other_links]))
     if menus:
         parts.append("(Its menus are left out.)")
     return Document("\n\n".join(filter(None, parts)), tuple(notices))
 
 
+def _drop(elements: list[Any]) -> None:
+    for element in elements:
+        if element.getparent() is not None:
+            element.drop_tree()
+
+
 def _is_menu(element: Any) -> bool:
     """Only links. One that was never closed holds the rest of the page."""
-    beside_links = "".join(
-        element.xpath(".//text()[not(ancestor::a or ancestor::script or ancestor::style)]")
-    )
+    beside_links = "".join(element.xpath(".//text()[not(ancestor::a)]"))
     return not re.search(r"\w", beside_links)
 
 
@@ -77,7 +88,9 @@ def _lines(tree: Any) -> list[str]:
 
     pieces = []
     for event, element in etree.iterwalk(tree, events=("start", "end")):
-        if element.tag in _CELLS:
+        if element.tag in ("td", "th"):
+            pieces.append(" | " if event == "start" and element.getprevious() is not None else " ")
+        elif element.tag in _FIELDS:
             pieces.append(" ")
         elif element.tag not in _IN_A_LINE:
             pieces.append("\n")
@@ -87,7 +100,7 @@ def _lines(tree: Any) -> list[str]:
 
 
 def _missing_from(main: str, lines: list[str]) -> Iterator[str]:
-    shown = _words(re.sub(r"\]\([^()\s]*\)", " ", main))  # without the links' addresses
+    shown = _words(_ADDRESS.sub(" ", main))
     place = 0
     for line in lines:
         words = _words(line)

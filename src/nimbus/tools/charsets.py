@@ -25,7 +25,7 @@ def decode_declared(name: str, data: bytes, label: str | None = None) -> Decoded
     """A byte order mark counts first, then the server's `label`, then what HTML or XML says of itself."""
     label = label or _own_label(data)
     if label and not data.startswith(_MARKS):
-        with suppress(LookupError, UnicodeError):  # no encoding of text has that label
+        with suppress(LookupError, ValueError):  # no encoding of text has that label
             encoding = codecs.lookup(label).name
             text = data.decode(_WIDER.get(encoding, encoding), "replace")
             if "\0" not in text:
