@@ -26,7 +26,15 @@ class TimeOfDay:
 def times_of_day(phrase: Phrase) -> list[TimeOfDay]:
     part = _part_of_day(phrase)
     if clocks := phrase.all(Sort.CLOCK):
-        return [_time_of_day(piece, part) for piece in clocks]
+        times = [_time_of_day(piece, part) for piece in clocks]
+        # The pm of "7 and 9pm" may be meant for both.
+        if (
+            clocks[-1]["half"] == "p"
+            and times[0].may_be_pm
+            and times[0].clock.hour < times[-1].clock.hour - 12
+        ):
+            raise which_half(times[0].clock)
+        return times
     if part:
         return [TimeOfDay(time(USUAL_HOURS[part]))]
     raise Refused(f'"{phrase}" names no time of day. Add one, such as 9am or 17:30.')
@@ -56,6 +64,8 @@ def _time_of_day(piece: Piece, part: str) -> TimeOfDay:
     if hour > 23 or minute > 59 or second > 59 or (piece["half"] and not 1 <= hour <= 12):
         raise Refused(f'"{piece}" is not a time of day.')
     hours = _possible_hours(piece, hour)
+    if part == "night" and len(hours) > 1 and hour in (4, 5):  # to some, the night begins that early
+        raise which_half(time(hour, minute))
     if part:
         hours = [hour for hour in hours if hour in _HOURS_OF[part]]
         if not hours:
@@ -84,7 +94,7 @@ def _minutes_past(piece: Piece) -> int:
         return 0
     count = number(piece["lead"])
     minutes = int(count * 60 if 0 < count < 1 else count)
-    # "9 to 5" is a range of hours.
-    if minutes > 30 or (piece["side"] == "to" and minutes % 5):
+    could_be_hours = piece["lead"].isdigit() and minutes <= 12 and "min" not in str(piece).lower()
+    if minutes > 30 or (piece["side"] == "to" and (minutes % 5 or could_be_hours)):  # as in "5 to 6pm"
         raise Refused(f'"{piece}" is not one time of day.')
     return minutes if piece["side"] == "past" else -minutes

@@ -2,24 +2,9 @@
 
 import re
 from datetime import date, datetime, time, timedelta
-from difflib import get_close_matches
 
 from nimbus.core.errors import Refused
 from nimbus.core.time_words import Piece, number, weekday_number
-
-_DAY_NAMES = (
-    "tomorrow",
-    "tonight",
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-)
-_OTHER_LANGUAGES = ["de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv"]
-SHORTEST_NAME = 5  # shorter words are too often something else
 
 
 def day_of(piece: Piece, today: date) -> date:
@@ -65,16 +50,6 @@ def months_after(today: date, months: int) -> date:
     return found
 
 
-def may_name_a_day(word: str, today: date) -> bool:
-    """Whether it is a day that is misspelled, or in another language."""
-    word = word.strip(",.").lower()
-    if len(word) < SHORTEST_NAME or not word.isalpha() or word in _DAY_NAMES:
-        return False
-    return bool(
-        get_close_matches(word, _DAY_NAMES, cutoff=0.82) or _read(word, today, languages=_OTHER_LANGUAGES)
-    )
-
-
 def spelled(day: date) -> str:
     return f"{day.day} {day:%B}"
 
@@ -104,13 +79,13 @@ def _numbered_day(piece: Piece, today: date) -> date:
     return readings.pop()
 
 
-def _read(words: str, after: date, order: str = "DMY", languages: list[str] | None = None) -> date | None:
+def _read(words: str, after: date, order: str = "DMY") -> date | None:
     import dateparser
 
     # Given a base and a zone, it takes nothing from this machine's clock.
     found = dateparser.parse(
         words,
-        languages=languages or ["en"],
+        languages=["en"],
         settings={
             "RELATIVE_BASE": datetime.combine(after, time(12)),
             "TIMEZONE": "UTC",

@@ -41,7 +41,7 @@ WEEKDAY = (
 )
 THROUGH = r"(?:\s?[-\u2013]\s?| (?:to|through|thru) )"
 _WEEKDAY_LIST = rf"{WEEKDAY}s?(?:(?:{THROUGH}|\s?[,/&]\s?|,? and | ){WEEKDAY}s?)"
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
@@ -53,6 +53,7 @@ _HALF = r"\s?(?P<half>[ap])\.?m\b\.?"
 _HOUR = rf"(?P<hour>\d\d?|{'|'.join(_SMALL[:12])})"
 _MINUTE = rf"(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?|[-\s](?P<spelled>{_SPELLED}))"
 _AT = r"(?:(?:at|by) (?:about |around )?|around |@\s?)"
+_WHICH_HALF = r"(?:(?:in the|this) (?:morning|afternoon|evening)|tonight|at night)"
 _EVERY = r"(?:every|each)"
 _OFFSET = r"[-+]\d\d(?::?\d\d)?"
 
@@ -90,8 +91,8 @@ _PATTERNS = (
     # mon-fri; Mondays; every weekday; weekday mornings
     (Sort.VAGUE, rf"{_EVERY} (?:other|second|2nd) {WEEKDAY}|(?:twice|\w+ times) (?:a|per) \w+"),
     (Sort.DAYS, rf"(?:{_EVERY} |on )?(?P<days>{_WEEKDAY_LIST}{{1,6}}|(?:week|work)\s?days|weekends|{WEEKDAY}(?<=day)s)"),
-    (Sort.DAYS, rf"{_EVERY} (?P<days>{WEEKDAY}|(?:week|work|working)\s?day|weekend)"),
-    (Sort.DAYS, r"(?:on )?(?P<days>weekday)(?= (?:morning|afternoon|evening|night)s)"),
+    (Sort.DAYS, rf"{_EVERY} (?P<days>{WEEKDAY}|(?:week|work|working|business)\s?day|weekend)"),
+    (Sort.DAYS, rf"(?:on )?(?P<days>weekday|{WEEKDAY})(?= (?:morning|afternoon|evening|night)s)"),
 
     # every 2 hours; every day; daily; the "every" of "every morning"
     (Sort.EVERY, rf"{_EVERY} (?P<spans>{_SPANS}|other {_UNIT})"),
@@ -102,8 +103,9 @@ _PATTERNS = (
     # What begins like a delay: at 14h30; 10 minutes past 7; at 7 30; 14h30; an hour before; half seven
     (Sort.CLOCK, rf"{_AT}(?P<hour>\d\d?)h(?P<minute>\d\d)?"),
     (Sort.CLOCK, rf"{_AT}?{_PAST_OR_TO} {_HOUR}(?:{_HALF})?"),
-    (Sort.VAGUE, rf"(?:at \d\d?|(?:in )?\d\d?\s?h(?:ours?)?) (?:15|30|45)(?!\s?(?:{_UNIT}|[ap]\.?m)\b)|\d\d?h\d\d"),
+    (Sort.VAGUE, rf"(?:at \d\d?|(?:in )?\d\d?\s?h(?:ours?)?) [1-5][05](?!\s?(?:{_UNIT}|[ap]\.?m)\b)|\d\d?h\d\d"),
     (Sort.VAGUE, rf"{_SPANS} (?:ago|before|after|from(?! now\b))|{_AT}?half {_HOUR}|on \d\d?\.\d\d?"),
+    (Sort.VAGUE, rf"{_IN}\d\d?[.,](?:15|30|45)\s?h(?:ours?|rs?)?"),  # minutes, or hundredths?
 
     # in 1h30; in an hour and a half
     (Sort.DELAY, r"in (?P<hours>\d\d?)h(?P<minutes>\d\d)"),
@@ -113,24 +115,24 @@ _PATTERNS = (
     (Sort.DAY, r"(?:later )?(?P<near>today|tonight|tomorrow|tmrw?|(?:the )?day after tomorrow)"),
     (Sort.DAY, r"(?:on )?(?P<iso>\d{4}[-/]\d\d?[-/]\d\d?)"),
     (Sort.DAY, r"(?:on )?(?P<numbers>\d\d?/\d\d?(?:/\d\d(?:\d\d)?)?|\d\d?-\d\d?-\d{4}|\d\d?\.\d\d?\.(?:\d\d(?:\d\d)?)?)"),
-    (Sort.DAY, rf"{_ON_OR_EVERY}(?:the )?(?P<nth>{_DAY_NUMBER})(?:\.? (?:of )?|-)?(?P<month>{_MONTH}){_YEAR}"),
-    (Sort.DAY, rf"{_ON_OR_EVERY}(?P<month>{_MONTH})\.? (?:the )?(?P<nth>{_DAY_NUMBER})(?!{_HALF}){_YEAR}"),
+    (Sort.DAY, rf"{_ON_OR_EVERY}(?:the )?(?P<nth>{_DAY_NUMBER})(?:\.? (?:of )?|-)?(?P<month>{MONTH}){_YEAR}"),
+    (Sort.DAY, rf"{_ON_OR_EVERY}(?P<month>{MONTH})\.? (?:the )?(?P<nth>{_DAY_NUMBER})(?!{_HALF}){_YEAR}"),
     (Sort.DAY, r"(?:on the |on |the )(?P<nth>\d\d?(?:st|nd|rd|th))(?! (?:of|floor)\b)"),
     (Sort.DAY, r"(?P<follower>(?P<nth>\d\d?(?:st|nd|rd|th)))"),
 
     # Friday next week; next week on Friday; this Friday
     (Sort.WEEKDAY, rf"(?:on )?(?P<weekday>{WEEKDAY}),? (?:of )?(?P<week>next|this) week"),
     (Sort.WEEKDAY, rf"(?P<week>next|this) week,? (?:on )?(?P<weekday>{WEEKDAY})"),
-    (Sort.VAGUE, rf"{WEEKDAY} (?:week|after next)|last {WEEKDAY}|yesterday|in {_MONTH}"),
+    (Sort.VAGUE, rf"{WEEKDAY} (?:week|after next)|last {WEEKDAY}|yesterday|in {MONTH}"),
     (Sort.VAGUE, r"(?:on |in )?(?:next|this|last|the) (?:weekend|week|month|year)"),
     (Sort.WEEKDAY, rf"(?:on )?(?:(?P<which>this coming|this|next|coming) )?(?P<weekday>{WEEKDAY})"),
 
     # in the evening; noon; 9:30pm; 14:30; 9 o'clock; at 0900; at seven thirty
     (Sort.PART, rf"(?P<marked>in the |at |(?:later )?(?P<today>this) )?{_PART}s?"),
-    (Sort.CLOCK, rf"{_AT}?(?:12 )?(?P<named>noon|midday|midnight)"),
+    (Sort.CLOCK, rf"{_AT}?(?:12(?::00)? )?(?P<named>noon|midday|midnight)"),
     (Sort.CLOCK, rf"{_AT}?{_HOUR}(?:{_MINUTE}|\s?(?P<spaced>[0-5]\d))?(?: o['\u2019]?clock)?{_HALF}"),
     (Sort.CLOCK, rf"{_AT}?(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?(?:\s?h(?:rs)?)?"),
-    (Sort.CLOCK, rf"{_AT}?{_HOUR}(?: o['\u2019]?clock|(?= (?:in the|this) (?:morning|afternoon|evening)| tonight))"),
+    (Sort.CLOCK, rf"{_AT}?{_HOUR}(?: o['\u2019]?clock|(?= {_WHICH_HALF}))"),
     (Sort.CLOCK, rf"{_AT}(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)"),
     (Sort.CLOCK, rf"(?:at (?:about |around )?|@\s?){_HOUR}{_MINUTE}?"),
     (Sort.CLOCK, r"(?P<follower>(?P<hour>\d\d?))\Z"),
@@ -180,6 +182,10 @@ class Phrase:
     def repeats(self) -> bool:
         return self.has(Sort.EVERY, Sort.DAYS, Sort.MONTHLY) or any(piece["yearly"] for piece in self.pieces)
 
+    @property
+    def names_a_day(self) -> bool:
+        return any(piece.sort not in (Sort.PART, Sort.CLOCK, Sort.ZONE) for piece in self.pieces)
+
     def has(self, *sorts: Sort) -> bool:
         return any(piece.sort in sorts for piece in self.pieces)
 
@@ -200,7 +206,7 @@ def phrases(text: str) -> Iterator[Phrase]:
     while word := _WORD.search(text, position):
         position = word.end()
         first = _piece_at(text, word.start())
-        if first and first.sort is not Sort.ZONE and not first["follower"]:
+        if first and _may_begin(first):
             phrase = _grown(Phrase((first,)), text)
             position = phrase.end
             yield phrase
@@ -240,6 +246,12 @@ def _piece_at(text: str, position: int) -> Piece | None:
     return None
 
 
+def _may_begin(piece: Piece) -> bool:
+    if piece.sort is Sort.PART and not piece["marked"]:  # in "movie night at 8pm" it is part of the text
+        return piece.found.start() == 0
+    return piece.sort is not Sort.ZONE and not piece["follower"]
+
+
 def _grown(phrase: Phrase, text: str) -> Phrase:
     while following := _next_piece(phrase, text):
         phrase = Phrase((*phrase.pieces, following))
@@ -268,6 +280,8 @@ def _belongs(piece: Piece, phrase: Phrase) -> bool:
     if piece.sort is Sort.PART and not piece["marked"]:  # in "8am morning pills" it is part of the text
         return last.sort in (Sort.DAY, Sort.WEEKDAY, Sort.DAYS, Sort.EVERY)
     if piece.sort is Sort.EVERY and piece["unit"].endswith("ly"):  # as in "9am Friday weekly report"
+        if piece["unit"] == "weekly":
+            return phrase.start == 0 and piece.found.end() == len(piece.found.string)
         return piece["unit"] == "daily" and not phrase.has(Sort.DAY, Sort.WEEKDAY, Sort.DELAY)
     if piece.sort is Sort.DELAY:  # as in "9am 30 minute walk"
         return bool(piece["marked"] or piece["hence"])
