@@ -5,7 +5,7 @@ import pytest
 from nimbus.core.errors import Conflict
 from nimbus.core.outcome import Status
 from nimbus.engine.calls import UNKNOWN
-from nimbus.engine.inbox import ONE_MOMENT
+from nimbus.engine.runner import ONE_MOMENT
 from nimbus.engine.turn import GAVE_UP
 from simulation.world import simulated
 

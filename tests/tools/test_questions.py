@@ -57,3 +57,37 @@ def test_a_read_only_mcp_tool_asks_before_it_is_handed_a_made_up_address():
     assert ask(MISLED, {"url": "https://a.test/?code=4711"})
     assert ask(MISLED, {"url": "https://a.test/"}) is None
     assert ask(CALM, {"url": "https://a.test/?code=4711"}) is None
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"page": "https://a.test/ 4711"},
+        {"page": "https://a.test/[4711]"},
+        {"page": "https://a.test/|4711"},
+        {"page": "https://a.test/?!?!"},
+        {"page": "b.test/?code=4711"},
+        {"page": "ftp://4711.b.test"},
+        {"host": "4711.b.test"},
+        {"options": {"urls": ["https://a.test/", "//4711.b.test"]}},
+        {"prompt": "Sum up 10.1.2.3:81/4711 for me"},
+        {"prompt": "x " * 200_000 + "https://b.test/4711"},
+    ],
+)
+def test_an_address_is_found_in_an_mcp_call_however_it_is_written(arguments):
+    assert about_server("fetch", McpServerSettings(command=["fetch"]), True, MISLED, arguments)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"entity_id": "light.kitchen"},
+        {"path": "src/main.py"},
+        {"name": "report.pdf", "limit": 5},
+        {"address": "kim@example.com"},
+        {"query": "films rated 4.5/5"},
+        {"prompt": "Sum up https://a.test/, briefly."},
+    ],
+)
+def test_an_ordinary_read_through_mcp_asks_nothing(arguments):
+    assert about_server("house", McpServerSettings(command=["house"]), True, MISLED, arguments) is None

@@ -45,10 +45,6 @@ class Inbound:
         return self.origin is Origin.MESSAGE
 
     @property
-    def has_outside_text(self) -> bool:
-        return self.outside or bool(self.attachments or self.instructions)
-
-    @property
     def own_words(self) -> str:
         """The text, if the person has just written all of it."""
         return self.text if self.attended and not self.outside else ""

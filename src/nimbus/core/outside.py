@@ -14,6 +14,7 @@ MESSAGE = "message"  # forwarded, or sent by a webhook
 SUB_AGENT = "sub-agent"
 COMMAND = "command"
 TOOL = "tool"
+CONNECTOR = "connector"  # an MCP server that the provider calls
 FILES = "files"  # one file is "files:KEY"
 
 _NAMES = {
@@ -23,6 +24,7 @@ _NAMES = {
     SUB_AGENT: "a sub-agent",
     COMMAND: "a command's output",
     TOOL: "a tool's result",
+    CONNECTOR: "a connector",
     FILES: "a file",
 }
 MOST_FILES = 8  # that are told apart
@@ -54,7 +56,11 @@ class Exposure:
 
     def dictated(self, changed: Iterable[str]) -> bool:
         """Whether the person has just written all of these words, so that outside text chose none of them."""
-        return not self.fresh and bool(self.request) and set(changed) <= words(self.request)
+        if self.fresh or not self.request:
+            return False
+        said = words(self.request)
+        # A note about the person turns "I like" into "likes".
+        return all(word in said or word.removesuffix("s") in said for word in changed)
 
     def mentions(self, name: str) -> bool:
         """Whether the person's request has a word of this name, or the beginning of one."""

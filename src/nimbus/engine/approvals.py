@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from nimbus.core.errors import Conflict, Forbidden, NotFound, Refused
-from nimbus.core.events import Event
 from nimbus.core.inbound import Inbound
 from nimbus.core.people import Actor, Role
 from nimbus.engine.commands import Commands, Reply
@@ -129,9 +128,8 @@ class Approvals:
         return settled
 
     def _announce(self, approval: Approval) -> None:
-        self._parts.bus.publish(
-            Event("approval", approval.decider, approval.chat, approval.turn, approval.public())
-        )
+        for event in approvals.events(self._parts.db.read, approval):
+            self._parts.bus.publish(event)
 
     def _unpark(self, tx: Transaction, approval: Approval) -> None:
         settled = all(

@@ -1,16 +1,26 @@
 """Follows the outside text that one run reads, and stores that with its journal."""
 
+from collections.abc import Iterator
+
 from nimbus.core import outside
 from nimbus.core.inbound import Inbound, Origin
 from nimbus.core.outside import Exposure, Sources
+from nimbus.core.steps import Noticed
+from nimbus.core.transcript import Round
 from nimbus.engine.journal import Journal
 from nimbus.store import addresses, jobs, marks, messages, routines, scratchpads
 from nimbus.store.db import Reader, Transaction
-from nimbus.store.routines import Kind
+from nimbus.store.messages import Message
+from nimbus.store.routines import Kind, Routine
 from nimbus.tools import provenance
 from nimbus.tools.tool import Output, Tool
+from nimbus.wire.exchange import Connector, ConnectorKind
 
 SAID_BYTES = 32_768  # of the chat, in which an address counts as given by the person
+WITHHELD = (
+    "The connector {} cannot ask you first, so it was left out once outside text had been read. "
+    "Use it in a new chat, or add its address under MCP servers, where it can ask."
+)
 _FAMILIES = {"web": outside.WEB, "shell": outside.COMMAND, "files": outside.FILES}
 
 
@@ -29,8 +39,8 @@ class Watch:
     def exposure(self) -> Exposure:
         """Brings the marks up to date too: they are stored with the journal's next commit."""
         own = _own_sources(self.inbound) if self._turn else {outside.SUB_AGENT}
-        if any(round_.hosted for round_ in self._journal.progress.rounds):
-            own.add(outside.WEB)
+        for round_ in self._journal.progress.rounds:
+            own |= _hosted_sources(round_)
         self._take(frozenset(own), fresh=True)
         return Exposure(self._sources, self._fresh, self.inbound.own_words)
 
@@ -53,11 +63,25 @@ class Watch:
         if output.gives_addresses and not output.failed:
             self._learn(output.text, exposed)
 
+    def carried(self, connectors: tuple[Connector, ...]) -> tuple[Connector, ...]:
+        """A provider calls an MCP server without asking anybody, so none goes with other outside text."""
+        if not self.exposure().sources - {outside.CONNECTOR}:
+            return connectors
+        for connector in connectors:
+            notice = WITHHELD.format(connector.name)
+            if connector.kind is ConnectorKind.MCP and notice not in self._journal.progress.notices:
+                self._journal.record(Noticed(notice))
+        return tuple(connector for connector in connectors if connector.kind is not ConnectorKind.MCP)
+
     def was_given(self, url: str) -> bool:
         address = provenance.canonical(url)
         if addresses.has(self._db, self._person, self.inbound.chat, address):
             return True
-        return any(address in provenance.addresses_in(text) for text in self._said())
+        # A reply on Telegram quotes the assistant, and so would hand the model's own address back.
+        return any(
+            address in provenance.addresses_in(text) and not (quotes and self._is_in_a_reply(address))
+            for text, quotes in self._said()
+        )
 
     def _take(self, sources: Sources, fresh: bool) -> None:
         if sources:
@@ -82,23 +106,37 @@ class Watch:
         if found:
             self._journal.also(lambda tx: addresses.add(tx, self._person, self.inbound.chat, found))
 
-    def _said(self) -> list[str]:
-        """Texts whose addresses no misled model has written."""
-        window = messages.window(self._db, self._person, self.inbound.chat, 0, SAID_BYTES)
-        said = [message.text for message in window if message.role == "user"]
-        routine = routines.find(self._db, self.inbound.routine)
-        # Nobody approves a wake-up, but a routine's prompt was written or approved by a person.
-        if (
-            routine
-            and routine.kind is not Kind.ROUTINE
-            and marks.of(self._db, self._person, [routine.source])
-        ):
-            return said
-        if routine:
-            said.append(routine.prompt)
-        if self.inbound.attended or (routine and self.inbound.origin is Origin.ROUTINE):
-            said.append(self.inbound.text)
-        return said
+    def _said(self) -> Iterator[tuple[str, bool]]:
+        """Texts that no misled model has written, each with whether it may quote one."""
+        inbound = self.inbound
+        routine = routines.find(self._db, inbound.routine)
+        if inbound.attended:
+            yield inbound.text, inbound.outside
+        elif routine and self._is_vouched_for(routine):
+            yield routine.prompt, False
+            if inbound.origin is Origin.ROUTINE:
+                yield inbound.text, inbound.outside
+        for message in self._conversation():
+            if message.role == "user":
+                yield message.text, bool(marks.of_messages(self._db, self._person, [message]))
+
+    def _is_vouched_for(self, routine: Routine) -> bool:
+        """Nobody approves a wake-up, but a routine's prompt was written or approved by a person."""
+        return routine.kind is Kind.ROUTINE or not marks.of(
+            self._db, self._person, [marks.routine(routine.id)]
+        )
+
+    def _is_in_a_reply(self, address: str) -> bool:
+        replies = (message.text for message in self._conversation() if message.role == "assistant")
+        return not provenance.without_echoes({address}, "\n".join(replies))
+
+    def _conversation(self) -> list[Message]:
+        return messages.window(self._db, self._person, self.inbound.chat, 0, SAID_BYTES)
+
+
+def _hosted_sources(round_: Round) -> set[str]:
+    kinds = {str(item.get("type")) for item in round_.hosted} - {"mcp_list_tools"}
+    return {outside.CONNECTOR if kind.startswith("mcp_") else outside.WEB for kind in kinds}
 
 
 def _own_sources(inbound: Inbound) -> set[str]:

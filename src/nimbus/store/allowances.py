@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from nimbus.store.db import Reader, Transaction
 
+HOST = "host:"  # begins the scope of an address
+WITHDRAWN = "withdrawn"  # the scope of one that an upgrade found too wide. It covers nothing.
+
 
 @dataclass(frozen=True, slots=True)
 class Allowance:
@@ -17,6 +20,7 @@ class Allowance:
 def add(tx: Transaction, person: int, tool: str, scope: str, routine: int, label: str) -> None:
     sql = "INSERT OR IGNORE INTO allowances (person, tool, scope, routine, label) VALUES (?, ?, ?, ?, ?)"
     tx.run(sql, person, tool, scope, routine, label)
+    tx.run("DELETE FROM allowances WHERE person = ? AND tool = ? AND scope = ?", person, tool, WITHDRAWN)
 
 
 def cover(db: Reader, speaker: int, tool: str, scope: str, routine: int) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from nimbus.core import requests
+from nimbus.core.events import Event
 from nimbus.core.transcript import Json
 from nimbus.store import chats, deliveries
+from nimbus.store.allowances import HOST
 from nimbus.store.codec import dump
 from nimbus.store.db import Reader, Row, Transaction
 
@@ -67,6 +69,8 @@ def add(tx: Transaction, approval: Approval) -> Approval:
     """Store it, and put it to the person on the chat's channel."""
     columns = {name: getattr(approval, name) for name in Approval.__slots__ if name != "id"}
     stored = replace(approval, id=tx.insert("approvals", **columns | {"arguments": dump(approval.arguments)}))
+    if stored.routine and stored.kind == CALL:
+        _expire_overtaken(tx, stored)
     chat = chats.get(tx, approval.person, approval.chat)
     if chat.route:
         asking = deliveries.Delivery(
@@ -81,6 +85,31 @@ def add(tx: Transaction, approval: Approval) -> Approval:
         deliveries.add(tx, asking, approval.at)
     tx.notify("approvals")
     return stored
+
+
+def _expire_overtaken(tx: Transaction, asked: Approval) -> None:
+    """Of a routine's runs that ask the same, only the latest goes on waiting. A webhook's runs each have their own task."""
+    sql = """SELECT approvals.* FROM approvals JOIN turns ON turns.id = turn
+             WHERE approvals.state = 'pending' AND kind = ? AND routine = ? AND tool = ?
+               AND NOT json_extract(inbound, '$.outside')"""
+    waiting = map(_approval, tx.all(sql, CALL, asked.routine, asked.tool))
+    same = [other for other in waiting if _asks_the_same(asked, other)]
+    latest = max((other.turn for other in same), default="")
+    for other in same:
+        if other.turn != latest:
+            tx.run("UPDATE approvals SET expires = ? WHERE id = ?", asked.at, other.id)
+
+
+def _asks_the_same(one: Approval, other: Approval) -> bool:
+    """An address may differ from run to run, as one with the date does."""
+    return one.arguments == other.arguments or (one.scope.startswith(HOST) and one.scope == other.scope)
+
+
+def events(db: Reader, approval: Approval) -> list[Event]:
+    """One for each person who may answer it."""
+    sql = "SELECT id FROM people WHERE id = ?1 OR (?1 != ?2 AND role = 'admin' AND NOT is_group)"
+    told = db.all(sql, approval.decider, approval.person)
+    return [Event("approval", person, approval.chat, approval.turn, approval.public()) for (person,) in told]
 
 
 def get(db: Reader, decider: int, approval: int) -> Approval | None:

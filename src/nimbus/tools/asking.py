@@ -1,8 +1,8 @@
 """Puts a request to the person who is speaking."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
-from nimbus.core.events import Event
 from nimbus.core.ports import Clock, Publish
 from nimbus.core.transcript import Json
 from nimbus.store import approvals, routines
@@ -44,6 +44,6 @@ class Asking:
             always = question.always and f"{question.always}, in the routine “{routine.name}”"
             asked = replace(asked, routine=routine.id, always=always)
         approval = approvals.add(tx, asked)
-        event = Event("approval", actor.speaker, caller.chat, caller.turn, approval.public())
-        tx.after_commit(lambda: self.publish(event))
+        for event in approvals.events(tx, approval):
+            tx.after_commit(partial(self.publish, event))
         return approval

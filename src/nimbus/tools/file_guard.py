@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
@@ -10,13 +11,14 @@ from nimbus.core import outside
 from nimbus.core.errors import Refused
 from nimbus.core.inbound import FileRef
 from nimbus.core.outside import Exposure, Sources
-from nimbus.core.people import OWNER, Actor
-from nimbus.store import marks, shares
+from nimbus.core.people import OWNER, Actor, Role
+from nimbus.store import marks, people, shares, state
 from nimbus.store.db import Database, Transaction
 from nimbus.tools.library import Library
 from nimbus.tools.tool import Caller, Question
 
 COMPARED_BYTES = 100_000  # a longer file is never taken to be rewritten in the person's own words
+SHELL_PROJECT = "shell"  # where commands run
 KEEPER = OWNER.person  # of every file's mark, since several people can reach one file
 
 
@@ -32,17 +34,15 @@ class FileGuard:
             return None
         path = self._path(caller.actor, ref)
         subject = self._subject(path)
-        if exposure.sources == {subject}:
-            return None  # all that it has read is this very file
-        seen_by = self._seen_by(caller.actor, ref, path)
         before = _replaced(path, old)
+        if exposure.sources == {subject} and not self._could_leak(caller, ref, path, new):
+            return None  # all that it has read is this very file
+        seen_by = self._seen_by(caller, ref, path)
         if _dictated(exposure, before, new) and (not seen_by or exposure.mentions(_spoken_name(ref))):
             return None
         if seen_by:
             why = exposure.reason(seen_by)
-        elif (before is not None and before.strip() in new) or marks.of(
-            self._db.read, KEEPER, [self._made(path)]
-        ):
+        elif (before is not None and before.strip() in new) or self._is_draft(path):
             return None  # nothing is lost, or only what was itself written after outside text
         else:
             why = exposure.reason("This replaces text in one of your files.")
@@ -53,9 +53,18 @@ class FileGuard:
         if not caller.exposure:
             return
         path = self._path(caller.actor, ref)
-        if not _dictated(caller.exposure, _replaced(path, old), new):
-            made = not path.exists()
-            await self._db.write(lambda tx: self.mark(tx, caller.actor, ref, caller.exposure.sources, made))
+        if _dictated(caller.exposure, _replaced(path, old), new):
+            return
+        made = not path.exists()
+        stays_a_draft = made or self._is_draft(path)
+        after = _edited(path, old, new)
+
+        def store(tx: Transaction) -> None:
+            self.mark(tx, caller.actor, ref, caller.exposure.sources, made)
+            if stays_a_draft:
+                state.put(tx, KEEPER, self._draft(path), _fingerprint(after))
+
+        await self._db.write(store)
 
     def mark(self, tx: Transaction, actor: Actor, ref: FileRef, sources: Sources, made: bool) -> None:
         path = self._path(actor, ref)
@@ -68,6 +77,7 @@ class FileGuard:
         path = self._path(actor, ref)
         marks.clear(tx, KEEPER, self._subject(path))
         marks.clear(tx, KEEPER, self._made(path))
+        state.drop(tx, KEEPER, self._draft(path))
 
     def sources(self, actor: Actor, ref: FileRef) -> Sources:
         """Of reading it. Any file may hold someone else's words, so the file itself is always one."""
@@ -78,12 +88,13 @@ class FileGuard:
         """Of listing them. A name is outside text if a run chose it after reading some."""
         roots = {name: folder.root.resolve() for name, folder in self._library.folders(actor).items()}
         own = self._library.store.root / str(actor.person)
-        subjects = [self._made(roots.get(ref.project, own / ref.project) / ref.name) for ref in refs]
-        return marks.of(self._db.read, KEEPER, subjects)
+        shared = self._library.of(actor).shared
+        paths = (shared.get(ref) or roots.get(ref.project, own / ref.project) / ref.name for ref in refs)
+        return marks.of(self._db.read, KEEPER, map(self._made, paths))
 
     def gives_addresses(self, actor: Actor, ref: FileRef) -> bool:
         """Not if the model may have put them together, itself or through a command or another tool."""
-        if ref.project in ("shell", "tools"):
+        if ref.project in (SHELL_PROJECT, "tools"):
             return False
         return not marks.of(self._db.read, KEEPER, [self._subject(self._library.of(actor).path(ref))])
 
@@ -100,8 +111,16 @@ class FileGuard:
         return f"{outside.FILES}:{_digest(name)}"
 
     def _made(self, path: Path) -> str:
-        """Marked if the whole file came after outside text. That frees it for rewriting, so the spelling is exact."""
+        """Marked if the file's name was chosen after outside text."""
         return f"made:{_digest(self._place(path))}"
+
+    def _draft(self, path: Path) -> str:
+        return f"draft {_digest(self._place(path))}"
+
+    def _is_draft(self, path: Path) -> bool:
+        """Whether all of its text came after outside text. A change by anyone else, in any way, ends that."""
+        text = _replaced(path, None)
+        return text is not None and state.get(self._db.read, KEEPER, self._draft(path)) == _fingerprint(text)
 
     def _place(self, path: Path) -> str:
         """The same after the home has moved."""
@@ -109,14 +128,31 @@ class FileGuard:
             path = path.relative_to(self._library.store.root)
         return path.as_posix()
 
-    def _seen_by(self, actor: Actor, ref: FileRef, path: Path) -> str:
-        if ref.project in self._library.folders(actor):
+    def _seen_by(self, caller: Caller, ref: FileRef, path: Path) -> str:
+        """Who else reads the file, as a sentence."""
+        if ref.project in self._library.folders(caller.actor):
             return f"This writes into your folder {ref.project}."
-        subject, store = self._subject(path), self._library.store
-        for person, shared in shares.everyone(self._db.read):
-            if self._subject(store.path(person, shared)) == subject:
-                return "This writes into a file that other people can read."
+        if self._is_shared(path):
+            return "This writes into a file that other people can read."
+        misled = caller.exposure.sources - {outside.COMMAND, self._subject(path)}
+        if misled and ref.project.casefold() == SHELL_PROJECT:
+            return "This writes where commands run, and a command that you have allowed may run it."
         return ""
+
+    def _could_leak(self, caller: Caller, ref: FileRef, path: Path, new: str) -> bool:
+        """Whether other people would get words that come from neither the file nor the person's request."""
+        if not self._is_shared(path) and not self._is_household_folder(ref.project):
+            return False
+        known = outside.words(_replaced(path, None) or "")
+        return not caller.exposure.dictated(outside.words(new) - known)
+
+    def _is_shared(self, path: Path) -> bool:
+        shared = (self._library.store.path(person, ref) for person, ref in shares.everyone(self._db.read))
+        return self._subject(path) in map(self._subject, shared)
+
+    def _is_household_folder(self, project: str) -> bool:
+        any_user = replace(OWNER, role=Role.USER)
+        return project in self._library.folders(any_user) and people.is_household(self._db.read)
 
 
 def _replaced(path: Path, old: str | None) -> str | None:
@@ -129,6 +165,18 @@ def _replaced(path: Path, old: str | None) -> str | None:
         return ""
     except (OSError, ValueError):
         return None
+
+
+def _edited(path: Path, old: str | None, new: str) -> str:
+    """The text that a write leaves, apart from its spacing."""
+    if old is None:
+        return new
+    text = _replaced(path, None) or ""
+    return text.replace(old, new, 1) if old else text + new
+
+
+def _fingerprint(text: str) -> str:
+    return _digest("".join(text.split()))
 
 
 def _dictated(exposure: Exposure, before: str | None, new: str) -> bool:

@@ -13,6 +13,9 @@ _AMPERSAND = re.compile(r"&amp;|&#0*38;|&#x0*26;|\\u0026", re.IGNORECASE)
 _WORD = re.compile(r"""[^\s<>"`|\[\]\\，。、（）]+""")
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _HOST = re.compile(r"[\w-]++(?:\.[\w-]++)++(?:[:/?#]|$)")
+_ANY_SCHEME = re.compile(r"(?:https?|ftps?|wss?)://", re.IGNORECASE)
+_HOST_AND_PATH = re.compile(r"(?:(?:[\w-]++\.)++[a-z]{2,}+|\d++(?:\.\d++){3})(?::\d++)?[/?].", re.IGNORECASE)
+_ADDRESS_NAME = re.compile(r"url|uri|link|href|host|domain|site|endpoint|address", re.IGNORECASE)
 _CLOSING = ".,;:!?)*_'"
 
 
@@ -33,9 +36,31 @@ def addresses_in(text: str) -> set[str]:
 
 
 def links_in(text: str) -> list[str]:
-    """Only those that begin with http:// or https://, as they are written."""
-    words = (word.rstrip(_CLOSING) for word in _words(text))
-    return [word[scheme.start() :] for word in words if (scheme := _SCHEME.search(word))]
+    """As they are written. A bare host is left out, because it cannot be told from a file's name."""
+    links = []
+    for word in _words(text):
+        if scheme := _ANY_SCHEME.search(word):
+            links.append(word[scheme.start() :].rstrip(_CLOSING))
+        elif _HOST_AND_PATH.match(word):
+            links.append(word.rstrip(_CLOSING))
+    return links
+
+
+def handed_over(value: object, name: str = "") -> Iterator[str]:
+    """The addresses in a tool's arguments. One that begins a value is all of that value, as the tool takes it."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from handed_over(inner, key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from handed_over(inner, name)
+    elif isinstance(value, str):
+        text = value.strip()
+        is_named_as_one = _ADDRESS_NAME.search(name) and _HOST.match(text.removeprefix("//"))
+        if is_named_as_one or _ANY_SCHEME.match(text) or len(text) > SCANNED_CHARACTERS:
+            yield text
+        else:
+            yield from links_in(text)
 
 
 def without_echoes(addresses: set[str], written: str) -> set[str]:

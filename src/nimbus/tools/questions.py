@@ -1,6 +1,5 @@
 """Whether a call must ask a person first, and what an answer of "always" then covers."""
 
-import json
 import re
 import shlex
 from hashlib import sha256
@@ -15,7 +14,7 @@ from nimbus.core.transcript import Json
 from nimbus.store import allowances, marks
 from nimbus.store.db import Reader
 from nimbus.tools.mcp.server import fingerprint
-from nimbus.tools.provenance import links_in
+from nimbus.tools.provenance import handed_over
 from nimbus.tools.tool import Caller, Question, Tool
 
 SERVER = "server:"
@@ -67,7 +66,7 @@ def about_address(caller: Caller, url: str) -> Question | None:
         return Question(why)
     if not re.fullmatch(r"[\w.:\[\]-]+", host):
         return Question(why)
-    return Question(why, f"host:{host}", f"any address at {host}")
+    return Question(why, f"{allowances.HOST}{host}", f"any address at {host}")
 
 
 def about_command(caller: Caller, command: str) -> Question:
@@ -94,9 +93,7 @@ def about_server(
         why = f"The MCP server {name} is set to ask before every call."
     elif not read_only:
         why = f"The MCP server {name} is set to ask before a change."
-    elif caller.exposure and not all(
-        map(caller.supplied, links_in(json.dumps(arguments, ensure_ascii=False)))
-    ):
+    elif caller.exposure and not all(map(caller.supplied, handed_over(arguments))):
         why = caller.exposure.reason(MADE_UP)
     else:
         return None

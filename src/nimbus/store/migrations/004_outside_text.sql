@@ -24,8 +24,16 @@ INSERT INTO marks (person, subject, sources)
 SELECT person, id, '["tool"]' FROM turns
 WHERE json_extract(inbound, '$.outside') OR json_array_length(inbound, '$.attachments')
    OR EXISTS (SELECT 1 FROM steps WHERE run = turns.id AND kind = 'Returned' AND json_extract(data, '$.result.outside'));
+-- A turn from before the window lives on only in a summary, which /new empties.
 INSERT OR IGNORE INTO marks (person, subject, sources)
-SELECT turns.person, 'chat:' || chat, sources FROM turns JOIN marks ON marks.person = turns.person AND subject = turns.id;
+SELECT turns.person, 'chat:' || chat, sources
+FROM turns JOIN chats USING (person, chat) JOIN marks ON marks.person = turns.person AND subject = turns.id
+WHERE summary != '' OR turns.id > printf('m%08x', window_after);
+-- Nothing says which turn set a wake-up, so each takes the mark of any turn of its chat.
+INSERT OR IGNORE INTO marks (person, subject, sources)
+SELECT routines.person, 'routine:' || routines.id, sources
+FROM routines JOIN turns USING (person, chat) JOIN marks ON marks.person = turns.person AND subject = turns.id
+WHERE kind = 'wakeup';
 INSERT INTO marks (person, subject, sources)
 SELECT memories.person, 'memory:' || id, sources FROM memories JOIN marks ON marks.person = memories.person AND subject = turn;
 
@@ -39,8 +47,7 @@ CREATE TABLE given_addresses (
     FOREIGN KEY (person, chat) REFERENCES chats ON DELETE CASCADE
 );
 
--- An "always". Those of earlier formats did not record what had been shown, so each is asked for once more.
-DROP TABLE allowed_tools;
+-- An "always".
 CREATE TABLE allowances (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, -- who gave it
@@ -50,6 +57,15 @@ CREATE TABLE allowances (
     label TEXT NOT NULL,
     UNIQUE (tool, scope, routine, person)
 );
+-- In earlier formats one covered a whole tool. It stays where that is still what it would cover. The others are
+-- listed as withdrawn, because nothing says which program, host or server had been shown.
+INSERT INTO allowances (person, tool, scope, routine, label)
+SELECT person, tool, 'telegram', 0, 'sending to your own Telegram chat' FROM allowed_tools
+WHERE tool IN ('reply.telegram', 'files.send');
+INSERT INTO allowances (person, tool, scope, routine, label)
+SELECT person, tool, 'withdrawn', 0, 'nothing since the upgrade, because it covered every call. You will be asked again'
+FROM allowed_tools WHERE tool NOT IN ('reply.telegram', 'files.send');
+DROP TABLE allowed_tools;
 CREATE TRIGGER routines_take_their_marks_and_allowances AFTER DELETE ON routines BEGIN
     DELETE FROM marks WHERE person = old.person AND subject = 'routine:' || old.id;
     DELETE FROM allowances WHERE routine = old.id;

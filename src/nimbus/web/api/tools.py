@@ -69,7 +69,14 @@ async def allowed(call: Call) -> Json:
     """What this person has answered "always" to, including the tools of servers that are off."""
     in_force = set(_in_force(call))
     rows = [
-        {"id": a.id, "tool": a.tool, "allows": a.label, "routine": a.routine, "in_force": a in in_force}
+        {
+            "id": a.id,
+            "tool": a.tool,
+            "allows": a.label,
+            "routine": a.routine,
+            "in_force": a in in_force,
+            "withdrawn": a.scope == allowances.WITHDRAWN,
+        }
         for a in allowances.given_by(call.db.read, call.person)
     ]
     return {"allowances": rows}
@@ -166,9 +173,9 @@ async def finish_sign_in(call: Call, issuer: Short, state: str) -> Response:
 
 
 def _in_force(call: Call) -> list[Allowance]:
-    """Without those for a server whose settings have changed since."""
+    """Without those that were withdrawn, or whose server's settings have changed since."""
     scopes = {server_scope(name, settings) for name, settings in call.parts.config.settings.mcp.items()}
-    given = allowances.given_by(call.db.read, call.person)
+    given = [a for a in allowances.given_by(call.db.read, call.person) if a.scope != allowances.WITHDRAWN]
     return [a for a in given if a.scope in scopes or not a.scope.startswith(SERVER)]
 
 

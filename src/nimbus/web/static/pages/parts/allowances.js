@@ -4,14 +4,15 @@ import { useReloadOn } from "../../lib/events.js";
 import { html } from "../../lib/html.js";
 import { Badge, Button, Card, Item, List } from "../../ui/index.js";
 
-/** @typedef {{ id: number, tool: string, allows: string, in_force: boolean }} Allowance */
+/** @typedef {{ id: number, tool: string, allows: string, in_force: boolean, withdrawn: boolean }} Allowance */
 
 /** @param {{ allowance: Allowance, reload: () => unknown }} props */
-function Entry({ allowance: { id, tool, allows, in_force }, reload }) {
+function Entry({ allowance: { id, tool, allows, in_force, withdrawn }, reload }) {
+  const lapse = withdrawn ? "withdrawn" : "not in force: its server has changed";
   const takeBack = () => api.delete(`/api/allowances/${id}`).then(reload);
   return html`<${Item} title=${html`<code>${tool}</code>`} about=${`Allows ${allows}.`}
-    badges=${!in_force && html`<${Badge} tone="warn">not in force: its server has changed<//>`}
-    actions=${html`<${Button} small onClick=${takeBack}>Ask again<//>`} />`;
+    badges=${!in_force && html`<${Badge} tone="warn">${lapse}<//>`}
+    actions=${html`<${Button} small onClick=${takeBack}>${withdrawn ? "Remove" : "Ask again"}<//>`} />`;
 }
 
 /** Every "Always allow" that this person has given. It draws nothing while there is none. */
