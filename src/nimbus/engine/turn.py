@@ -110,7 +110,9 @@ class TurnRun:
             use_tools=settings.turn.tool_loop,
             first=inbound.model or self._chat.model,
             cache_key=f"nimbus-{inbound.actor.person}",
-            connectors=lambda host: connectors_for(settings, host, self._actor_now(inbound.actor)),
+            connectors=lambda host: self._watch.carried(
+                connectors_for(settings, host, self._actor_now(inbound.actor))
+            ),
             gate=self._gate,
             on_overflow=self._fold_soon,
             live=self.live,

@@ -13,6 +13,7 @@ from nimbus.web.api import (
     openai,
     openapi,
     people,
+    provider_setup,
     providers,
     session,
     settings,
@@ -25,7 +26,7 @@ from nimbus.web.api import (
 
 __all__ = [
     "approvals", "background", "chat", "chats", "files", "mcp_server", "memory", "metrics", "openai", "openapi",
-    "people", "providers", "session", "settings", "skills", "status", "tools", "traces", "voice",
+    "people", "provider_setup", "providers", "session", "settings", "skills", "status", "tools", "traces", "voice",
 ]  # fmt: skip
 
 
