@@ -22,7 +22,8 @@ TIMES = ["in ", "at ", "on ", "the ", "of ", "every ", "each ", "next ", "this "
          "midnight ", "noon ", "evening ", "night ", "tonight ", "tomorrow ", "Friday ", "mon-wed ", "Sundays ", "1st ",
          "31st ", "fifth ", "Feb ", "March ", "3/4 ", "29.2. ", "0/0/00 ", "2027 ", "0000 ", "2027-10-31", "9999-12-31",
          "0001-01-01", "T02:30", "+23:59", "UTC", "+99 ", "EST ", "Europe/", "Paris ", "tea ", ", ", ": ", " ",
-         "morgen ", "um ", "Uhr ", "demain ", "à ", "8h ", "Minuten ", "viernes ", "März ", "2.5 ", "\u202f", "٣", "ſ", "999999999"]  # fmt: skip
+         "morgen ", "um ", "Uhr ", "demain ", "à ", "8h ", "Minuten ", "viernes ", "März ",
+         "2.5 ", "\u202f", "٣", "ſ", "999999999"]  # fmt: skip
 CRON = ["*", "0", "30", "2", "*/5", "*/30", "1-5", "0,30", "2,3", "29", "31", "L", "LW", "5L", "1#5", "feb", "sun",
         "7", "0/0", "5-1", "²", "*/99", "@daily"]  # fmt: skip
 

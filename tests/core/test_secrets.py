@@ -171,3 +171,35 @@ def test_neither_the_reply_nor_the_thinking_streams_a_key():
 def test_a_token_of_a_known_make_survives_saving_the_form_that_masks_it():
     table = {"mcp": {"a": {"command": ["server", "--project", "sk-aaaaaaaaaaaaaaaa1111"]}}}
     assert unmasked(masked(table), table, Settings()) == table
+
+
+def shown_as(line):
+    name, _, value = line.partition("=")
+    return masked({"mcp": {"a": {"env": {name: value}}}})["mcp"]["a"]["env"][name]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["TMUX_SESSION=workshop", "MAIL_SIGNATURE=Best wishes, Sam", "GOOGLE_CREDENTIALS=credentials.json",
+     "SMTP_AUTH=starttls", "TOKEN_HEADER=Authorization", "KEY_VAULT=household", "ORACLE_SID=production"],
+)  # fmt: skip
+def test_plain_words_are_no_secret_for_a_name_that_only_sounds_like_one(line):
+    assert "*" not in shown_as(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["DBPASS=tulip", "PASSWORT=tulip", "WIFI_PSK=tulip", "PASSWORD=/tulip42", "BW_SESSION=tulip42",
+     "DSN=sam:tulip@tcp(db:3306)/home", "URL=https://weather.test/?appid=tulip42",
+     "BOT=123456789:AAtulip" + "x" * 30, "ID=-----BEGIN PRIVATE KEY-----\ntulip"],
+)  # fmt: skip
+def test_a_credential_is_known_in_its_less_usual_forms(line):
+    assert "tulip" not in shown_as(line)
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    ["mk_7d41*c09b&e2aa", "mk\\_7d41\\*c09b&e2aa", "mk_7d41*c09b&amp;e2aa", "\0".join("mk_7d41*c09b&e2aa")],
+)
+def test_a_key_is_struck_as_pages_feeds_and_commands_spell_it(spelled):
+    assert knowing(env={"API_KEY": "mk_7d41*c09b&e2aa"}).hide(f"It is {spelled}.") == "It is [secret]."

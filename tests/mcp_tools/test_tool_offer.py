@@ -121,3 +121,9 @@ async def test_a_search_fits_its_room_and_a_name_gives_the_whole_schema():
     made = registry(server("a", 50, properties))
     assert len(await run(made, "tools.search", query="thing")) < CALLER.result_bytes
     assert "field99" in await run(made, "tools.search", query="a.t7")
+
+
+@pytest.mark.parametrize("written", ["web.fetch", "Web", "web_fetch", " web.* "])
+def test_a_tool_is_chosen_however_the_owner_spells_it(written):
+    assert offer.is_chosen("web.fetch", [written])
+    assert not offer.is_chosen("webhooks.list", [written])

@@ -87,7 +87,15 @@ def test_a_stream_that_was_only_left_open_does_not_hang_and_late_input_is_an_err
         assert "the answer is without it" in reading.stderr.read()
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_an_idle_connection_that_is_also_the_output_does_not_hang():
+    ours, theirs = socket.socketpair()
+    ours.settimeout(30)
+    shell = ["sh", "-c", '"$@"; true', "sh", sys.executable, "-c", IMPATIENT_READER]
+    with theirs, subprocess.Popen(shell, stdin=theirs, stdout=theirs), ours:
+        assert ours.recv(7) == b"nothing"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8-sig"])
 def test_piped_text_is_read_in_its_encoding(rig, encoding):
     asked = ask(rig.configure("openai"), "Herr Müller zahlt im Café 5€".encode(encoding), "Q1")
     assert asked.returncode == 0

@@ -122,3 +122,8 @@ def test_an_escape_in_a_description_is_no_crash():
     assert parse_skill("a", '---\ndescription: "Smile \\ud83d\\ude00"\n---\n').description == "Smile 😀"
     with pytest.raises(Refused, match="not valid YAML"):
         parse_skill("a", '---\ndescription: "\\U99999999"\n---\n')
+
+
+def test_deeply_nested_front_matter_is_refused_unread():
+    with pytest.raises(Refused, match="brackets"):
+        parse_skill("a", f"---\ndescription: a\nx: {'[' * 1000}{']' * 1000}\n---\n")

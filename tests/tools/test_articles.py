@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nimbus.core.errors import Refused
+from nimbus.core.secrets import Secrets
 from nimbus.tools import articles
 from nimbus.tools.documents import of_bytes
 
@@ -153,3 +154,14 @@ def test_what_a_page_says_by_its_looks_is_kept(place, markup, shown):
 )
 def test_a_page_that_only_leads_elsewhere_says_where(page):
     assert "(https://pool.test/hours)" in articles.read("https://pool.test/", page.encode(), None).text
+
+
+def test_a_key_on_a_page_can_still_be_struck():
+    secrets = Secrets()
+    secrets.add(["mk_live_7d41*c09b"])
+    assert "7d41" not in secrets.hide(read(f"<main><p>{ABOUT}</p><p>Key: mk_live_7d41*c09b</p></main>").text)
+
+
+def test_a_page_that_its_scripts_would_fill_is_told_of():
+    (notice,) = read("<div id=app>Loading…</div><script src=app.js></script>").notices
+    assert "scripts" in notice

@@ -18,7 +18,6 @@ QUIET_SECONDS = 2  # before saying that it waits
 IDLE_SECONDS = 15  # before going on, when no program has the stream as its output
 MOST_BYTES = 100 << 20
 PROCESSES = Path("/proc")
-_SIGNATURES = {b"%PDF-": "pdf", b"\x89PNG": "png", b"\xff\xd8\xff": "jpg", b"GIF87a": "gif", b"GIF89a": "gif"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +76,8 @@ def _has_a_writer() -> bool:
     if not (PROCESSES / "self").exists():  # there is no telling, so any pipe is waited for
         return Path("/dev/stdin").is_fifo()
     ours = (PROCESSES / "self/fd/0").readlink()
+    if ours == (PROCESSES / "self/fd/1").readlink():  # a connection that serves both ways, not a pipeline
+        return False
     return any(_writes_to(process, ours) for process in PROCESSES.glob("[0-9]*"))
 
 
@@ -93,6 +94,7 @@ def _writes_to(process: Path, stream: Path) -> bool:
 
 def _suffix(data: bytes) -> str:
     """Of a picture or a PDF."""
-    if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
-        return "webp"
-    return next((suffix for start, suffix in _SIGNATURES.items() if data.startswith(start)), "")
+    from nimbus.tools.documents import is_pdf
+    from nimbus.tools.vision import image_type
+
+    return "pdf" if is_pdf(data) else image_type(data).removeprefix("image/")

@@ -9,27 +9,37 @@ MASK = "**********"
 """Stands in for a credential in the API and in a backup."""
 
 _SECRET_WORDS = re.compile(
-    r"(key|pass|pw|pat|pin|otp|totp|sig|signature|auth|authorization|bearer|jwt|cookies?|session|sid"
-    r"|creds?|credentials?|keys|secrets|xox[a-z]|mnemonic"
-    r"|\w*(password|passwd|pwd|passphrase|passcode|secret|token|(api|access|private|app|license)key))\d*"
+    r"(key|pw|otp|totp|auth|authorization|bearer|jwt|psk|creds?|credentials?|keys|secrets|xox[a-z]|mnemonic"
+    r"|(db|sql|smtp|imap|mail|ftp|user|admin|wifi)?pass"
+    r"|\w*(passwor[dt]|kennwort|passwd|pwd|passphrase|passcode|secret|token|(api|access|private|app|license)key))\d*"
 )
+# These name a secret only if the value is more than plain words: a signature may be "Best wishes, Sam".
+_DOUBTFUL_WORDS = re.compile(r"(pat|pin|sig|signature|cookies?|session|sid|salt|appid)\d*")
+_PLAIN_WORDS = re.compile(r"([A-Z]?[a-z]{1,12}\b[\s,.!]*+)++")
+_NO_SECRET = re.compile(r"(?i)true|false|disabled|starttls|id_(rsa|ed25519)|[\w-]+\.(json|pem|key|p12|txt)")
 # After a secret word, these make the name describe the secret: TOKEN_FILE, AUTH_USER, KEY_ID.
 _DESCRIBING_WORDS = re.compile(
     r"file|filename|path|dir|directory|folder|url|uri|endpoint|host|server|domain|port|user|username|login"
     r"|name|email|ids?|type|method|mode|scheme|provider|scopes?|limit|ttl|timeout|expiry|region|prefix"
     r"|enabled|required|command|cmd|env|var|store|backend|format|algorithm|issuer|audience|realm"
+    r"|header|length|tenant"
 )
-_ORDINARY_KEYS = re.compile(r"\b(project|space|team|issue|sort|partition|primary|public|cache) keys?\b")
+_ORDINARY_KEYS = re.compile(
+    r"\b(project|space|team|issue|sort|partition|primary|public|cache) keys?\b|key vault|token cache|auth service"
+)
 _IDENTIFIERS = re.compile(
     r"\b(ids?|uuid|guid|sha\d*|hash|commit|rev|revision|tenant|project|org|organization|workspace|account"
     r"|subscription|database|db|page|folder|drive|sheet|board|channel|calendar|model|bucket)$"
 )
 _KNOWN_TOKEN = re.compile(
     r"(?<![\w-])((sk|rk|gsk|xai|pplx|tvly|ghp|gho|ghu|ghs|github_pat|glpat|xox[a-z]|ntn|hf|sbp|lin_api)[-_]"
-    r"(?=[\w-]{0,64}\d)[\w-]{16,}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
+    r"(?=[\w-]{0,64}\d)[\w-]{16,}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"
+    r"|(bot)?\d{6,12}:AA[\w-]{30,}|private-[0-9a-f]{32})"  # a Telegram bot's, and a private calendar's
 )
 _SCHEME = re.compile(r"(?i)(bearer|basic|token|bot|apikey|api-key|key) +")
-_PASSWORD_IN_ADDRESS = re.compile(r"://(?P<user>[^\s:/@]*):(?!\d+[/?])(?P<value>[^\s\"]{1,256})@(?=[\w\[])")
+_PASSWORD_IN_ADDRESS = re.compile(
+    r"(?:://|\A(?=\S{1,320}@tcp\())(?P<user>[^\s:/@]*):(?!\d+[/?])(?P<value>[^\s\"]{1,256})@(?=[\w\[])"
+)
 _USER_IN_ADDRESS = re.compile(r"://(?P<value>[^\s:/@]+)@")
 _NAME = re.compile(
     r"""(?<![\w.-])(?<!//)(?P<name>[\w.-]{1,64}+)(?:\\?["']?\s?(?:=|:(?!//))\s?|(?P<space> )(?!-))"""
@@ -51,13 +61,16 @@ class Span:
     after: str = ""
 
 
-def names_a_credential(name: str) -> bool:
+def names_a_credential(name: str, value: str = "") -> bool:
     words = _words(name)
     if words[-2:] == ["session", "id"]:
         return True
     if not words or words[0] in ("no", "max", "use") or _DESCRIBING_WORDS.fullmatch(words[-1]):
         return False
-    return any(map(_SECRET_WORDS.fullmatch, _ORDINARY_KEYS.sub("", " ".join(words)).split()))
+    words = _ORDINARY_KEYS.sub("", " ".join(words)).split()
+    if any(map(_SECRET_WORDS.fullmatch, words)):
+        return True
+    return any(map(_DOUBTFUL_WORDS.fullmatch, words)) and not _PLAIN_WORDS.fullmatch(value)
 
 
 def in_value(name: str, text: str) -> list[Span]:
@@ -108,11 +121,13 @@ def without_scheme(value: str) -> str:
 
 
 def _is_credential(name: str, value: str) -> bool:
-    if names_a_credential(name):
-        is_path = _PATH.fullmatch(value) and not any(map(_is_random, value.split("/")))
-        return not is_path and value.lower() not in ("true", "false")
-    if value == MASK or _KNOWN_TOKEN.fullmatch(value):
+    if value == MASK or _KNOWN_TOKEN.fullmatch(value) or "PRIVATE KEY-----" in value:
         return True
+    if names_a_credential(name, value):
+        is_path = _PATH.fullmatch(value) and not any(map(_is_random, value.split("/")))
+        if is_path and "pass" in name.lower():  # a password may begin with a slash
+            return value.count("/") == 1 and value.startswith("/")
+        return not is_path and not _NO_SECRET.fullmatch(value)
     return _is_random(value) and not _IDENTIFIERS.search(" ".join(_words(name)))
 
 

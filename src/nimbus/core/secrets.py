@@ -1,6 +1,8 @@
 """Strikes the known keys, tokens and passwords out of text. Strike a text whole, and only then cut it."""
 
+import html
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any
@@ -101,7 +103,7 @@ class StruckStream:
 
 
 def _forms(secret: str) -> set[str]:
-    """As it is, and as JSON and addresses spell it."""
+    """As it is, and as JSON, addresses, XML and Markdown spell it."""
     in_json = json.dumps(secret)[1:-1]
     return {
         secret,
@@ -110,4 +112,8 @@ def _forms(secret: str) -> set[str]:
         json.dumps(secret, ensure_ascii=False)[1:-1],
         quote(secret, safe="", errors="replace"),
         quote_plus(secret, errors="replace"),
+        html.escape(secret),
+        html.escape(secret, quote=False),
+        re.sub(r"[_*~`\[\]]", r"\\\g<0>", secret),
+        "\0".join(secret),  # UTF-16 that was read as UTF-8, as in a command's output
     }

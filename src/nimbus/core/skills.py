@@ -10,6 +10,7 @@ from nimbus.core.text import one_line, size, whole
 
 MAX_BYTES = 256_000
 MAX_HEAD = 8000
+MAX_BRACKETS = 200
 MAX_DESCRIPTION = 1024
 
 _PARTS = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
@@ -48,6 +49,8 @@ def _front_matter(head: str) -> dict[str, Any]:
 
     if len(head) > MAX_HEAD:
         raise TooLarge(f"The front matter of SKILL.md is over {MAX_HEAD:,} characters.")
+    if head.count("[") + head.count("{") > MAX_BRACKETS:  # YAML takes quadratic time to read deep nesting
+        raise TooLarge(f"The front matter of SKILL.md has over {MAX_BRACKETS} brackets.")
     line = 0
     # Many published skills have an unquoted colon in a value, which other agents accept and YAML does not.
     for text in (head, _PLAIN_VALUE.sub(r"\1: >-\n ", head)):

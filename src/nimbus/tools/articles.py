@@ -11,6 +11,8 @@ from nimbus.tools import page_marks
 from nimbus.tools.charsets import decode_declared
 from nimbus.tools.documents import Document
 
+LITTLE_TEXT = 100
+
 _UNSEEN = "//title | //link | //script | //style | //template[not(@shadowrootmode)]"
 _MENUS = "//nav | //*[@role='navigation']"
 _BESIDE_MENUS = "//text()[normalize-space()][not(ancestor::nav or ancestor::*[@role='navigation'])]"
@@ -41,6 +43,7 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
     if any(error.level_name == "FATAL" for error in parser.error_log):
         notices.append(f"{name} is damaged or nested too deeply, so its end may be missing.")
 
+    has_scripts = bool(tree.xpath("//script[@src]"))
     _drop(tree.xpath(_UNSEEN))
     menus = list(filter(_is_menu, tree.xpath(_MENUS)))
     if not tree.xpath(_BESIDE_MENUS):  # a table of contents
@@ -60,6 +63,8 @@ def read(url: str, data: bytes, charset: str | None) -> Document:
     if not (main or rest or other_links):
         raise no_text
 
+    if has_scripts and len(main or "") + len(rest) < LITTLE_TEXT:
+        notices.append(f"{name} has little text. Its scripts, which were not run, may show more.")
     parts = [title, main or ""]
     if rest:
         parts.append(f"Elsewhere on the page:\n{rest}" if main else rest)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from nimbus.core.errors import Refused
 from nimbus.core.inbound import FileRef
 from nimbus.core.people import Role
+from nimbus.core.secrets import STRUCK
 from nimbus.core.text import size
 from nimbus.core.transcript import Json
 from nimbus.store import people, shares
@@ -23,7 +24,6 @@ from nimbus.tools.results import MARKER_BYTES, paged
 from nimbus.tools.tool import Caller, Output, Question, tool
 
 LISTED = 2000
-STRUCK = "[secret]"
 
 
 class FileTools:

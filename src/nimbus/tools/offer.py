@@ -60,15 +60,21 @@ def matches(name: str, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(name.lower(), glob.strip().lower()) for glob in globs)
 
 
+def is_chosen(name: str, choices: Sequence[str]) -> bool:
+    """A tool also goes by its family's name, and by the name that a trace shows the model: files_read."""
+    spellings = (name.lower().partition(".")[0], name.lower().replace(".", "_"))
+    return matches(name, choices) or any(choice.strip().lower() in spellings for choice in choices)
+
+
 def choose(
     built_in: Sequence[Tool], servers: Sequence[Toolset], finders: Sequence[Tool], choice: ToolSettings
 ) -> Offer:
     specs: list[ToolSpec] = []
     unlisted: list[str] = []
     for tool in built_in:
-        if matches(tool.name, choice.listed):
+        if is_chosen(tool.name, choice.listed):
             specs.append(replace(tool.spec, essential=True))
-        elif tool.listed and not matches(tool.name, [*RARELY_USED, *choice.unlisted]):
+        elif tool.listed and not is_chosen(tool.name, [*RARELY_USED, *choice.unlisted]):
             specs.append(tool.spec)
         else:
             unlisted.append(tool.name)
@@ -83,8 +89,8 @@ def choose(
 def _of_servers(servers: Sequence[Toolset], choice: ToolSettings) -> list[ToolSpec]:
     chosen, others = [], []
     for server in servers:
-        chosen.append([tool for tool in server.tools if matches(tool.name, choice.listed)])
-        others.append([t for t in server.tools if not matches(t.name, [*choice.listed, *choice.unlisted])])
+        chosen.append([tool for tool in server.tools if is_chosen(tool.name, choice.listed)])
+        others.append([t for t in server.tools if not is_chosen(t.name, [*choice.listed, *choice.unlisted])])
     specs = [*_shared(chosen, CHOSEN_SLOTS, CHOSEN_BYTES), *_shared(others, SLOTS, BYTES)]
     room = SMALL_WINDOW_BYTES
     marked = []

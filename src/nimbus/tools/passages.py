@@ -12,6 +12,7 @@ from nimbus.memory.words import query_words
 WHOLE_CHARACTERS = 600  # a file this short is shown whole
 PASSAGES = 3
 LINE_CHARACTERS = 300
+PIECE_CHARACTERS = 50_000
 PLACES = 200  # looked at for each word
 
 _IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u2010\u2011-]")  # accents and hyphens: "wifi" finds "Wi-Fi"
@@ -20,7 +21,11 @@ _PUNCTUATION = "\"'.,;:!?()[]*“”‘’«»¿¡。？！，"
 
 
 def folded(text: str) -> str:
-    return normalize("NFC", _IGNORED.sub("", normalize("NFKD", text).casefold()))
+    """A piece at a time, because one long call into C holds up every other thread."""
+    pieces = (text[start : start + PIECE_CHARACTERS] for start in range(0, len(text), PIECE_CHARACTERS))
+    return "".join(
+        normalize("NFC", _IGNORED.sub("", normalize("NFKD", piece).casefold())) for piece in pieces
+    )
 
 
 def words_of(query: str) -> list[str]:

@@ -13,7 +13,7 @@ from nimbus.core.settings.tools import ToolSettings
 from nimbus.core.text import whole
 from nimbus.core.transcript import Call, Json
 from nimbus.tools.finding import FORWARD, Finding
-from nimbus.tools.offer import Offer, Toolset, choose, matches
+from nimbus.tools.offer import Offer, Toolset, choose, is_chosen
 from nimbus.tools.tool import Caller, Output, Tool, tools_of
 from nimbus.wire.documents import object_in
 
@@ -88,7 +88,7 @@ class Registry:
         return choose(built_in, self.servers(caller), finders, self._choice())
 
     def is_off(self, name: str) -> bool:
-        return matches(name, self._choice().off)
+        return is_chosen(name, self._choice().off)
 
     def obstacle(self, tool: Tool, caller: Caller) -> str:
         """Why the caller cannot use the tool now, or nothing."""

@@ -27,6 +27,7 @@ _LOOKS = (
 _ACTIONS = (
     "create add make insert save write put schedule book set store",
     "update edit change modify set rename patch replace correct adjust reschedule move",
+    "archive move",
     "delete remove erase cancel forget drop clear trash discard",
     "send post reply tell write notify share forward",
     "run execute exec launch start trigger play",
@@ -38,7 +39,7 @@ _ACTIONS = (
     "navigate visit browse go open",
 )
 _THINGS = (
-    "mail email inbox mailbox imap gmail",
+    "mail email inbox mailbox imap gmail message",
     "message chat dm conversation",
     "calendar event appointment meeting agenda schedule",
     "task todo chore",
@@ -55,11 +56,12 @@ _THINGS = (
     "contact person people user member",
     "database db sql table",
     "light lamp bulb brightness dim",
-    "heating thermostat temperature climate",
+    "heating thermostat temperature climate warm warmer cold colder",
     "music song track playlist album",
     "speak say aloud voice speech",
     "weather forecast rain",
     "history log recent past earlier",
+    "device machine computer system cpu disk uptime",
     "shell command terminal bash",
 )
 
