@@ -24,3 +24,5 @@ def check(data):
         assert text.startswith(before) or not query
     with suppress(Refused):
         passages.replace(text.encode(), query, "").decode()
+    with suppress(Refused):
+        assert len(passages.without_line(text.encode(), query).decode()) < len(text)

@@ -1,5 +1,7 @@
 """The file tools as a model uses them, through the real process."""
 
+import json
+
 import pytest
 from kit import Call, Finish
 from kit.samples import pdf, picture
@@ -134,3 +136,13 @@ def test_a_save_is_refused_if_the_file_has_changed_since_it_was_read(home):
     assert [answer.is_success for answer in answers] == [True, False]
     assert answers[1].status_code == 409
     assert home.get("p/a.txt") == "2"
+
+
+def test_a_line_is_removed_only_when_it_is_named_whole(home):
+    home.put("lists/shop.md", "- oat milk\r\n- [ ] Eggs\r\n- tea\r\n")
+    place = {"project": "lists", "name": "shop.md", "new": "", "line": True}
+    assert home.use("files.edit", old="milk", **place).endswith('These have it: "- oat milk"')
+    assert "No line has that" in home.use("files.edit", old="jam", **place)
+    assert home.use("files.edit", old="eggs", **place) == "Edited lists/shop.md."
+    assert home.get("lists/shop.md") == "- oat milk\r\n- tea\r\n"
+    assert '"line"' not in json.dumps(home.model.requests[-1].body["tools"])

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from nimbus.core.errors import Refused, TooLarge
 from nimbus.core.inbound import FileRef
+from nimbus.core.listing import some_of
 from nimbus.core.people import Actor
 from nimbus.core.text import size
 from nimbus.store.files import FileInfo
 from nimbus.tools import documents, passages, vision
 from nimbus.tools.documents import Document
-from nimbus.tools.library import NAMED, Library, some_of
+from nimbus.tools.library import NAMED, Library
 from nimbus.tools.reading import noted, plain_text
 from nimbus.tools.tool import Output
 
@@ -151,4 +152,4 @@ class FileSearch:
 
     def _mention(self, refs: list[FileRef]) -> str:
         self.mentioned.extend(refs[:NAMED])
-        return some_of([str(ref) for ref in refs])
+        return some_of([str(ref) for ref in refs], NAMED)

@@ -3,6 +3,9 @@
 import asyncio
 from collections import defaultdict
 from dataclasses import replace
+from typing import Annotated
+
+from pydantic.json_schema import SkipJsonSchema
 
 from nimbus.core.errors import Refused
 from nimbus.core.inbound import FileRef
@@ -24,6 +27,9 @@ from nimbus.tools.results import MARKER_BYTES, paged
 from nimbus.tools.tool import Caller, Output, Question, tool
 
 LISTED = 2000
+
+WholeLine = Annotated[bool, SkipJsonSchema()]
+"""Removes the line that is `old`. Only a small model's form uses it, so no request pays for it."""
 
 
 class FileTools:
@@ -65,8 +71,12 @@ class FileTools:
         )
 
     @tool("files.edit", approval="may_edit")
-    async def edit(self, caller: Caller, project: str, name: str, old: str, new: str) -> Output:
+    async def edit(
+        self, caller: Caller, project: str, name: str, old: str, new: str, line: WholeLine = False
+    ) -> Output:
         """Replace one exact passage of a file. An empty `old` appends."""
+        if line and (new or not old):
+            raise Refused("Give the line to remove as `old`, and an empty `new`.")
         reach, ref = self._library.of(caller.actor), FileRef(project, name)
         check = file_hints.check_exists if old else file_hints.check_new_name
         try:
@@ -74,7 +84,10 @@ class FileTools:
         except NearMiss as miss:
             return self._missed(caller, miss)
         await self._guard.writing(caller, ref, old, new)
-        existed = await asyncio.to_thread(self._edit, reach, ref, old, new)
+        try:
+            existed = await asyncio.to_thread(self._edit, reach, ref, old, new, line)
+        except passages.NoSuchLine as miss:
+            return Output(str(miss), failed=True, sources=self._guard.sources(caller.actor, ref))
         if existed:
             return Output(f"Edited {ref}." if old else f"Added to {ref}.")
         similar = [file for file in await asyncio.to_thread(file_hints.nearest, reach, ref) if file != ref]
@@ -96,6 +109,7 @@ class FileTools:
             lines.insert(0, "(To see the others, list one project or project/subfolder.)")
         if project and not lines and (projects := await asyncio.to_thread(reach.projects)):
             lines = [f"There are no files in {project[:80]}. The projects are: {', '.join(projects[:30])}."]
+            shown = (await asyncio.to_thread(reach.listing)).files  # a project's name is marked in its files
         return Output(
             noted("\n".join(lines) or "There are no files.", notices),
             notices=notices,
@@ -162,10 +176,13 @@ class FileTools:
                     raise Refused(f"Not saved: {STRUCK} would replace a real key in {ref}. Use files.edit.")
             reach.save(ref, text.encode())
 
-    def _edit(self, reach: Reach, ref: FileRef, old: str, new: str) -> bool:
+    def _edit(self, reach: Reach, ref: FileRef, old: str, new: str, line: bool) -> bool:
         """Returns whether the file was there before."""
         with reach.changing():
             existed = reach.has(ref)
             before = reach.read(ref) if existed else b""
-            reach.save(ref, passages.replace(before, old, new, self._library.hide))
+            if line:
+                reach.save(ref, passages.without_line(before, old, self._library.hide))
+            else:
+                reach.save(ref, passages.replace(before, old, new, self._library.hide))
         return existed

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nimbus.core.errors import Forbidden, NotFound, Refused, TooLarge
 from nimbus.core.inbound import FileRef
+from nimbus.core.listing import some_of
 from nimbus.core.people import Actor, Role
 from nimbus.store import shares
 from nimbus.store.config_file import Config
@@ -121,12 +122,7 @@ def _add_folder(listing: Listing, folder: Folder, under: str) -> None:
             f"The folder {folder.project} has over {MAX_LISTED:,} files. Those from {files[-1].ref} on were left out."
         )
     if skipped:
-        listing.notices.append(f"These could not be opened, and were left out: {some_of(skipped)}.")
-
-
-def some_of(names: list[str]) -> str:
-    shown = ", ".join(names[:NAMED])
-    return shown if len(names) <= NAMED else f"{shown} and {len(names) - NAMED:,} more"
+        listing.notices.append(f"These could not be opened, and were left out: {some_of(skipped, NAMED)}.")
 
 
 class Library:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from nimbus.core.errors import Conflict, NotFound, Refused
-from nimbus.core.text import normalize
+from nimbus.core.text import normalize, one_line
 from nimbus.memory.words import query_words
 
 WHOLE_CHARACTERS = 600  # a file this short is shown whole
@@ -91,13 +91,8 @@ def replace(data: bytes, old: str, new: str, hide: Callable[[str], str] = str) -
 
     A list item that is emptied goes with its mark. Every other byte stays as it is.
     """
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        raise Refused("Only UTF-8 text can be edited. Read it, and save it again whole.") from None
-    if "\0" in text or text.startswith("%PDF-"):
-        raise Refused("Only UTF-8 text can be edited.")
-    line_end = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
+    text = _editable(data)
+    line_end = _line_end(text)
     old, new = (part.replace("\r\n", "\n").replace("\n", line_end) for part in (old, new))
     if not old:
         return (text + ("" if not text or text.endswith(line_end) else line_end) + new).encode()
@@ -113,6 +108,50 @@ def replace(data: bytes, old: str, new: str, hide: Callable[[str], str] = str) -
         if _LIST_MARK.fullmatch((start + rest).strip()):
             return (before.removesuffix(start) + later_lines).encode()
     return (before + new + after).encode()
+
+
+class NoSuchLine(NotFound):
+    """Its message quotes the file."""
+
+
+def without_line(data: bytes, wanted: str, hide: Callable[[str], str] = str) -> bytes:
+    """Removes the first line that is `wanted` whole, whatever its list mark and letter case."""
+    item = _item(wanted)
+    if not item:
+        raise Refused("Say which line to remove.")
+    text = _editable(data)
+    body = text.removeprefix("\ufeff")
+    line_end = _line_end(body)
+    lines = body.split(line_end)
+    for number, line in enumerate(lines):
+        if _item(line) == item:
+            del lines[number]
+            return (text.removesuffix(body) + line_end.join(lines)).encode()
+    near = (line.strip() for line in hide(body).split(line_end) if item in _item(line))
+    if quoted := [f'"{_part_of(line, [item])}"' for line in islice(near, PASSAGES)]:
+        raise NoSuchLine(f"No line is only that, so nothing was removed. These have it: {', '.join(quoted)}")
+    raise NotFound("No line has that, so nothing was removed.")
+
+
+def _item(line: str) -> str:
+    line = one_line(line)
+    if (mark := _LIST_MARK.match(line)) and line.startswith(" ", mark.end()):
+        line = line[mark.end() + 1 :]
+    return line.casefold()
+
+
+def _editable(data: bytes) -> str:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        raise Refused("Only UTF-8 text can be edited. Read it, and save it again whole.") from None
+    if "\0" in text or text.startswith("%PDF-"):
+        raise Refused("Only UTF-8 text can be edited.")
+    return text
+
+
+def _line_end(text: str) -> str:
+    return next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
 
 
 def _advice(old: str, shown: str) -> str:
