@@ -4,7 +4,7 @@ import base64
 
 import openai
 import pytest
-from kit import Finish
+from kit import Call, Finish
 from kit.product import TOKEN
 
 
@@ -114,3 +114,26 @@ def test_a_page_elsewhere_and_a_container_may_call_only_these_routes_with_a_toke
     assert nimbus.http.get("/v1/models/nimbus", headers={"host": "host.docker.internal:8484"}).is_success
     with pytest.raises(openai.NotFoundError):
         client.models.retrieve("gpt-4o")
+
+
+@pytest.fixture
+def saving(rig):
+    arguments = {"project": "p", "name": "list.md", "text": "figs"}
+    rig["openai"].on("Q1", Call(("artifact.save", arguments)), Finish('{"saved": true}'))
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_what_the_tools_did_comes_beside_a_completion_and_not_in_it(client, saving, stream):
+    answer = client.chat.completions.create(model="nimbus", messages=[user("Q1")], stream=stream)
+    parts = [chunk.choices[0].delta for chunk in answer] if stream else [answer.choices[0].message]
+    assert "".join(part.content or "" for part in parts) == '{"saved": true}'
+    assert "Saved p/list.md" in parts[-1].reasoning_content
+
+
+def test_what_the_tools_did_comes_beside_a_response_which_can_be_sent_back(client, saving):
+    with client.responses.stream(model="nimbus", input="Q1") as stream:
+        answer = stream.get_final_response()
+    assert answer.output_text == '{"saved": true}'
+    assert answer.did == [answer.output[1].summary[0].text]
+    history = [user("Q1"), *(item.model_dump(warnings=False) for item in answer.output), user("thanks")]
+    assert client.responses.create(model="nimbus", input=history).status == "completed"

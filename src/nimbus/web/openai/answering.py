@@ -1,6 +1,6 @@
 """A turn as plain text, whole or in pieces. Both formats are made from this."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
@@ -17,7 +17,19 @@ STARTING_OVER = "\n\n(That answer broke off. Starting over.)\n\n"
 class Piece:
     turn: str
     text: str
-    usage: Json | None = None  # only the last piece has it
+    usage: Json | None = None  # only the last piece has it, and the fields below
+    did: Sequence[str] = ()
+    notices: Sequence[str] = ()
+
+    @property
+    def remarks(self) -> str:
+        """For the reasoning channel, which chat clients show beside a reply, and programs neither parse nor speak."""
+        return "\n\n".join([*self.did, *self.notices])
+
+    @property
+    def extras(self) -> Json:
+        """The same for programs, as in `/api/chat`."""
+        return {"did": self.did, "notices": self.notices}
 
 
 Pieces = AsyncGenerator[list[Piece], None]
@@ -26,9 +38,9 @@ Pieces = AsyncGenerator[list[Piece], None]
 async def whole(call: Call, conversation: Conversation) -> Piece:
     turn = await call.assistant.inbox.accept(await conversation.inbound())
     outcome = (await outcome_of(call, turn)).public()
-    text = _shown(outcome)
+    text = shown_text(outcome)
     await conversation.answered(turn, text)
-    return Piece(turn, text, outcome["usage"])
+    return _last_piece(outcome, text)
 
 
 async def streamed(call: Call, conversation: Conversation) -> Pieces:
@@ -43,12 +55,12 @@ async def _pieces(batches: AsyncGenerator[list[Json], None], conversation: Conve
             pieces = []
             for event in batch:
                 if event["type"] == "done":
-                    written = _shown(event)
+                    written = shown_text(event)
                     rest = written[len(sent) :] if written.startswith(sent) else STARTING_OVER + written
                     await conversation.answered(event["turn"], sent + rest)
                     if rest:
                         pieces.append(Piece(event["turn"], rest))
-                    pieces.append(Piece(event["turn"], "", event["usage"]))
+                    pieces.append(_last_piece(event, ""))
                 elif event["type"] == "reset":
                     written = ""
                 elif event["type"] == "delta" and not event.get("draft"):
@@ -59,9 +71,5 @@ async def _pieces(batches: AsyncGenerator[list[Json], None], conversation: Conve
             yield pieces
 
 
-def _shown(outcome: Json) -> str:
-    """A client has nowhere but the text to show what the turn did."""
-    text = shown_text(outcome)
-    if outcome["did"]:
-        text += f"\n\n({' · '.join(outcome['did'])})"
-    return text
+def _last_piece(outcome: Json, text: str) -> Piece:
+    return Piece(outcome["turn"], text, outcome["usage"], outcome["did"], outcome["notices"])

@@ -8,7 +8,8 @@ from nimbus.web.openai.answering import Piece, Pieces
 
 
 def completion(head: Json, answer: Piece) -> Json:
-    choice = {"index": 0, "message": {"role": "assistant", "content": answer.text}, "finish_reason": "stop"}
+    message = {"role": "assistant", "content": answer.text, **_reasoning(answer)}
+    choice = {"index": 0, "message": message, "finish_reason": "stop"}
     return _object(head, "chat.completion", answer, choice)
 
 
@@ -23,9 +24,13 @@ async def chunks(head: Json, batches: Pieces) -> AsyncGenerator[list[Json | str]
                     out.append(_object(head, "chat.completion.chunk", piece, choice))
                     role = {}
                 else:
-                    choice = {"index": 0, "delta": {}, "finish_reason": "stop"}
+                    choice = {"index": 0, "delta": _reasoning(piece), "finish_reason": "stop"}
                     out += [_object(head, "chat.completion.chunk", piece, choice), "[DONE]"]
             yield out
+
+
+def _reasoning(piece: Piece) -> Json:
+    return {"reasoning_content": piece.remarks} if piece.remarks else {}
 
 
 def _object(head: Json, kind: str, piece: Piece, choice: Json) -> Json:
@@ -33,4 +38,5 @@ def _object(head: Json, kind: str, piece: Piece, choice: Json) -> Json:
     if piece.usage is not None:
         read, written = piece.usage["input_tokens"], piece.usage["output_tokens"]
         found["usage"] = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+        found |= piece.extras
     return found

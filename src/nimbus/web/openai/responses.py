@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
 from itertools import count
 
 from nimbus.core.transcript import Json
@@ -32,8 +33,11 @@ def response(head: Json, answer: Piece) -> Json:
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": answer.usage["input_tokens"] + answer.usage["output_tokens"],
     }
-    item = _item(answer.turn, "completed", [_part(answer.text)])
-    return found | {"status": "completed", "output": [item], "usage": usage}
+    output = [_item(answer.turn, "completed", [_part(answer.text)])]
+    if answer.remarks:
+        summary = [{"type": "summary_text", "text": answer.remarks}]
+        output.append({"id": f"rs_{answer.turn}", "type": "reasoning", "summary": summary})
+    return found | {"status": "completed", "output": output, "usage": usage} | answer.extras
 
 
 async def events(head: Json, batches: Pieces) -> AsyncGenerator[list[Json], None]:
@@ -51,7 +55,7 @@ async def events(head: Json, batches: Pieces) -> AsyncGenerator[list[Json], None
                     delta = {"type": "response.output_text.delta", "delta": piece.text, "logprobs": []}
                     out.append(delta | _place(piece.turn))
                 else:
-                    out += _closing(head, Piece(piece.turn, text, piece.usage))
+                    out += _closing(head, replace(piece, text=text))
             yield [event | {"sequence_number": next(numbers)} for event in out]
 
 
@@ -65,12 +69,16 @@ def _opening(head: Json, turn: str) -> list[Json]:
 
 def _closing(head: Json, answer: Piece) -> list[Json]:
     completed = response(head, answer)
-    return [
+    message, *others = completed["output"]
+    closing = [
         {"type": "response.output_text.done", "text": answer.text, "logprobs": [], **_place(answer.turn)},
         {"type": "response.content_part.done", "part": _part(answer.text), **_place(answer.turn)},
-        {"type": "response.output_item.done", "output_index": 0, "item": completed["output"][0]},
-        {"type": "response.completed", "response": completed},
+        {"type": "response.output_item.done", "output_index": 0, "item": message},
     ]
+    for index, item in enumerate(others, 1):
+        closing.append({"type": "response.output_item.added", "output_index": index, "item": item})
+        closing.append({"type": "response.output_item.done", "output_index": index, "item": item})
+    return [*closing, {"type": "response.completed", "response": completed}]
 
 
 def _item(turn: str, status: str, content: list[Json]) -> Json:
