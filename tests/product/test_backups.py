@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 from kit import Call, Finish, wait_for
+from kit.cookies import browser
 
 KEY = "sk-Later4Key9Typed7Early2Zq"
 
@@ -137,3 +138,20 @@ def test_a_reminder_that_fell_due_is_sent_only_if_it_is_known_to_be_unsent(rig, 
     restore(nimbus, archive)
     assert sql(nimbus, "SELECT state FROM routines") == [(state,)]
     assert sql(nimbus, "SELECT * FROM deliveries") == []
+
+
+def test_sign_ins_and_spend_outlast_a_restore_and_returning_access_is_named(rig):
+    nimbus = rig.start("openai")
+    kim = nimbus.http.post("/api/people", json={"name": "Kim"}).json()
+    lost = browser(nimbus)
+    nimbus.say("before")
+    archive, _ = back_up(rig, nimbus)
+    lost.delete("/api/session").raise_for_status()
+    desk = browser(nimbus)
+    nimbus.http.delete(f"/api/people/{kim['id']}").raise_for_status()
+    nimbus.say("after")
+    spent = nimbus.get("/api/people").json()["people"][0]["month"]
+    assert "Kim (user)" in restore(nimbus, archive)
+    assert nimbus.start().get("/api/people").json()["people"][0]["month"] == spent
+    assert desk.get("/api/chats").status_code == 200
+    assert lost.get("/api/chats").status_code == 401

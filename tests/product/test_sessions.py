@@ -1,26 +1,14 @@
 """Signing out and losing access hold at once: for cookies, links, streams and waiting requests."""
 
-import httpx2
 import pytest
 from kit import Finish, wait_for
-from kit.product import TOKEN
+from kit.cookies import browser, sign_in
 from kit.waiting import Held, in_background
 
 
 @pytest.fixture
 def nimbus(rig):
     return rig.start("openai")
-
-
-def sign_in(nimbus, token):
-    return httpx2.post(f"{nimbus.url}/api/session", json={"token": token}, trust_env=False)
-
-
-def browser(nimbus, token=TOKEN):
-    """It keeps its cookie whatever it is told, as a thief would."""
-    cookie = sign_in(nimbus, token).raise_for_status().cookies["nimbus"]
-    headers = {"origin": nimbus.url, "cookie": f"nimbus={cookie}"}
-    return httpx2.Client(base_url=nimbus.url, headers=headers, trust_env=False, timeout=30)
 
 
 def add(nimbus, role="user"):

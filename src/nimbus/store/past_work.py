@@ -25,7 +25,6 @@ class Present:
     ended_turns: set[tuple[str, float]] = field(default_factory=set)  # id and time
     still_due: set[tuple[int, float]] = field(default_factory=set)  # a routine's id and time
     done: set[tuple[int, str]] = field(default_factory=set)  # a routine's id and prompt
-    tokens: list[tuple[str | None, int, str]] = field(default_factory=list)  # hash, person and name
 
 
 def read_present(database: Path) -> Present:
@@ -35,7 +34,6 @@ def read_present(database: Path) -> Present:
                 set(connection.execute("SELECT id, at FROM turns WHERE state != 'waiting'")),
                 set(connection.execute("SELECT id, due FROM routines WHERE state = 'active'")),
                 set(connection.execute("SELECT id, prompt FROM routines WHERE state = 'done'")),
-                list(connection.execute("SELECT token_hash, id, name FROM people")),
             )
     except sqlite3.Error:  # there is none, or its damage is the reason for the restore
         return Present()
@@ -46,7 +44,6 @@ def settle(tx: Transaction, present: Present, now: float) -> list[str]:
     stopped = _stop_turns(tx, present, now) + _stop_sub_agents(tx, now)
     unsent = tx.run("DELETE FROM deliveries WHERE error = ''") + tx.run("DELETE FROM arrivals")
     paused = _skip_routines(tx, present, now)
-    tx.run_many("UPDATE OR IGNORE people SET token_hash = ? WHERE id = ? AND name = ?", present.tokens)
     notices = []
     if stopped:
         notices.append(f"Turns and sub-agents that were running during the backup were stopped: {stopped}.")

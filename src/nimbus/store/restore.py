@@ -13,7 +13,7 @@ from pathlib import Path
 
 from nimbus.core.errors import BadSettings, Refused, TooLarge
 from nimbus.core.listing import some_of
-from nimbus.store import past_work
+from nimbus.store import past_work, succession
 from nimbus.store.backup import CONFIG, DATABASE, FOLDERS, SIGN_INS, TIMES, TOKEN, integrity
 from nimbus.store.config_file import read_config_text
 from nimbus.store.db import Reader, Transaction
@@ -82,7 +82,8 @@ def _settle(database: Path, replaced: Path, now: float) -> list[str]:
         migrate(connection, database)
         tx = Transaction(connection)
         with tx.savepoint():
-            return past_work.settle(tx, past_work.read_present(replaced), now)
+            dropped = past_work.settle(tx, past_work.read_present(replaced), now)
+            return dropped + succession.take_over(tx, replaced)
 
 
 def _keep_keys(restored: Path, current: Path) -> list[str]:
