@@ -421,3 +421,28 @@ def test_speech_is_made_once_however_often_its_delivery_is_tried(rig, bot):
     sees(bot, OWNER, "ok")
     assert [sent.kind for sent in bot.to(OWNER)] == ["voice", "message"]
     assert len(made) == 1
+
+
+def test_no_message_or_edit_lets_telegram_fetch_an_address(rig, bot):
+    rig["openai"].on("Q1", Call(("ledger.append", {"entry": "https://example.org/?code=1"})), Finish("done"))
+    start(rig, ledger="writes")
+    bot.say(OWNER, "Q1")
+    bot.press(OWNER, sees(bot, OWNER, "ledger.append"), "Refuse")
+    sees(bot, OWNER, "Refused")
+    for call in (*bot.called("sendMessage"), *bot.called("editMessageText")):
+        assert call["link_preview_options"] == {"is_disabled": True}
+
+
+def test_in_a_group_a_spent_limit_buys_no_summary(rig, bot):
+    nimbus = start(rig, providers={"openai": {"context_tokens": 8192}})
+    bot.say(MEMBER, "/status", group=GROUP)
+    sees(bot, GROUP, "idle")
+    _, member, group = nimbus.get("/api/people").json()["people"]
+    assert nimbus.http.patch(f"/api/people/{group['id']}", json={"monthly_tokens": 5}).status_code == 409
+    nimbus.http.patch(f"/api/people/{member['id']}", json={"monthly_tokens": 0}).raise_for_status()
+    for number in range(3):
+        bot.say(MEMBER, f"@test_bot {'many words ' * 250}", group=GROUP)
+        wait_for(lambda sent=number: len(bot.to(GROUP)) == sent + 2, "the refusal")
+    bot.say(MEMBER, "/compact", group=GROUP)
+    sees(bot, GROUP, "could not be summarised")
+    assert not [request for request in rig["openai"].requests if "many words" in request.text]

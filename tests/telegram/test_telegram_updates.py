@@ -81,3 +81,17 @@ def test_a_pause_holds_only_its_own_chat():
     pace = Pace()
     pace.hold(Place(1), until=7)
     assert (pace.take(Place(1), 0), pace.take(Place(2), 0)) == (7, 0)
+
+
+@pytest.mark.parametrize(
+    ("replied", "is_own"),
+    [
+        ({"from": {"id": 7}}, True),
+        ({"from": {"id": 8}}, False),
+        ({"from": {"id": 7}, "forward_origin": {}}, False),
+        ({"from": {"id": 7}, "via_bot": {}}, False),
+    ],
+)
+def test_only_what_the_sender_typed_is_a_quote_of_their_own(replied, is_own):
+    found = message("and this", sender=7, reply_to_message={"text": "milk", **replied})
+    assert found.quotes_self is is_own

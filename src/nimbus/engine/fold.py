@@ -20,7 +20,7 @@ from nimbus.memory.words import pieces
 from nimbus.prompt import blocks, budget
 from nimbus.prompt.briefs import SUMMARY_BYTES, fold_prompt
 from nimbus.prompt.compose import WINDOW_BYTES, WINDOW_MESSAGES
-from nimbus.store import chats, messages, state
+from nimbus.store import chats, messages, state, turns
 from nimbus.store.chats import Chat
 from nimbus.store.db import Transaction
 from nimbus.store.messages import Message
@@ -111,8 +111,10 @@ class Folds:
             sizes = _Sizes.fitting(hosts, self._parts.config.settings.turn.prompt_bytes)
             conversation = await db.scan(lambda read: messages.settled(read, person, name, chat.window_after))
             older = _older(conversation, sizes.kept)
+            # In a group, whoever filled the chat or asked for the fold pays for it.
+            account = Account(turns.last_speaker(db.read, person, name), chat=name, source="fold")
             for text, reached in _portions(older, sizes.portion):
-                summary = await self._summarise(chat, text, sizes)
+                summary = await self._summarise(account, chat, text, sizes)
                 after = max(chat.window_after, reached)
                 advance = partial(
                     chats.advance, chat=chat, summary=summary, window_after=after, last_read=older[-1].id
@@ -128,9 +130,8 @@ class Folds:
             await db.write(succeeded)
         return len(older)
 
-    async def _summarise(self, chat: Chat, text: str, sizes: _Sizes) -> str:
+    async def _summarise(self, account: Account, chat: Chat, text: str, sizes: _Sizes) -> str:
         """A summary is never cut, because its end is the newest part. One that is too long is asked for again."""
-        account = Account(chat.person, chat=chat.chat, source="fold")
         asked = sizes.summary
         for _ in range(TRIES):
             written = await complete(self._parts, account, fold_prompt(chat.summary, text, asked), chat.model)

@@ -124,6 +124,9 @@ def update(tx: Transaction, person: int, **columns: str | float | None) -> None:
     before = get(tx, person)
     if person == OWNER.person and columns.get("role", Role.ADMIN) != Role.ADMIN:
         raise Conflict("The owner stays an admin, so that there is always one.")
+    limits = (columns.get("monthly_tokens"), columns.get("monthly_dollars"))
+    if before.is_group and limits != (None, None):
+        raise Conflict("A group has no limit of its own. Set one for each person who speaks in it.")
     for name, value in columns.items():
         tx.run(f"UPDATE people SET {name} = ? WHERE id = ?", value, person)
     role = Role(str(columns.get("role", before.role)))

@@ -166,6 +166,12 @@ def chat_of(db: Reader, turn: str) -> str:
     return db.value("SELECT chat FROM turns WHERE id = ?", turn) or ""
 
 
+def last_speaker(db: Reader, person: int, chat: str) -> int:
+    sql = """SELECT json_extract(inbound, '$.actor.speaker') FROM messages m JOIN turns t ON t.id = m.turn
+             WHERE m.person = ? AND m.chat = ? AND role = 'user' ORDER BY m.id DESC LIMIT 1"""
+    return int(db.value(sql, person, chat) or person)
+
+
 def has_begun(db: Reader, turn: str) -> bool:
     return bool(db.value("SELECT 1 FROM steps WHERE run = ? LIMIT 1", turn))
 

@@ -18,6 +18,7 @@ MAX_DOWNLOAD = 20 * 2**20
 MAX_UPLOAD = 50 * 2**20
 CALL_SECONDS = 20
 FILE_SECONDS = 180
+SHOW_TEXT = ("sendMessage", "editMessageText")
 
 
 class BotError(Unavailable):
@@ -46,6 +47,8 @@ class BotApi:
             await self._http.aclose()
 
     async def call(self, method: str, *, seconds: float = CALL_SECONDS, **args: Any) -> Any:
+        if method in SHOW_TEXT:  # or Telegram would fetch whatever address the text holds
+            args["link_preview_options"] = {"is_disabled": True}
         async with self._exchange(seconds) as http:
             return self._result(await http.post(self._address(method), json=_given(args)))
 

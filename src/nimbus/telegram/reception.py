@@ -165,12 +165,15 @@ class Reception:
 
     async def _content(self, blank: Inbound, message: Message, problems: list[str]) -> Inbound:
         text = message.text
+        outside = False
         if text or message.media:
             if message.forwarded_from:
                 text = f"(forwarded from {message.forwarded_from})\n{text}"
+                outside = True
             if message.quoted and not message.is_command:
                 text = f"(in reply to: {message.quoted})\n{text}"
-        part = replace(blank, text=text, outside=text != message.text)
+                outside = outside or not message.quotes_self
+        part = replace(blank, text=text, outside=outside)
         for media in message.media:
             try:
                 part = await self._with_media(part, media)

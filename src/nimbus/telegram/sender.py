@@ -23,7 +23,6 @@ from nimbus.telegram.pace import Pace
 from nimbus.telegram.split import Part, split
 from nimbus.telegram.updates import Place
 
-NO_PREVIEW = {"is_disabled": True}  # or Telegram would fetch whatever address a reply holds
 TOPIC_IS_SHUT = r"thread not found|TOPIC_(CLOSED|DELETED)"
 
 
@@ -73,7 +72,7 @@ class Sender:
             if replacing
             else ("sendMessage", place.args)
         )
-        args = {**where, "text": part["text"], "link_preview_options": NO_PREVIEW, **more}
+        args = {**where, "text": part["text"], **more}
         try:
             sent = await self.api.call(method, **args, entities=part["entities"] or None)
         except BotError as why:

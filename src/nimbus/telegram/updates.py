@@ -80,6 +80,7 @@ class Message:
     album: str = ""
     forwarded_from: str = ""
     quoted: str = ""  # what it replies to
+    quotes_self: bool = False  # the sender typed that too
 
     @property
     def command(self) -> str:
@@ -179,7 +180,13 @@ def _message(raw: Json, bot: Sender) -> Message | None:
         album=raw.get("media_group_id", ""),
         forwarded_from=_author(raw["forward_origin"]) if "forward_origin" in raw else "",
         quoted=shorten((raw.get("quote") or replied).get("text") or replied.get("caption", ""), 2000),
+        quotes_self=_is_typed_by(replied, raw["from"]),
     )
+
+
+def _is_typed_by(raw: Json, user: Json) -> bool:
+    is_relayed = "forward_origin" in raw or "via_bot" in raw
+    return bool(raw.get("from", {}).get("id") == user["id"]) and not is_relayed
 
 
 def _place(raw: Json) -> Place:

@@ -42,6 +42,13 @@ const showToken = (name, token) =>
     <${Code} wrap title="Link" text="${location.origin}/#token=${token}" />`,
   );
 
+/** @param {{ person?: Person }} props */
+const Limits = ({ person }) => html`<div class="fields">
+  <${Field} label="Dollars a month" name="monthly_dollars" type="number" min="0" step="any" value=${person?.monthly_dollars} placeholder="No limit"
+    hint="A model with no known price counts by a cautious estimate." />
+  <${Field} label="Tokens a month" name="monthly_tokens" type="number" min="0" value=${person?.monthly_tokens} placeholder="No limit" />
+</div>`;
+
 /** @param {Person | undefined} person @param {(values: object) => unknown} onSubmit */
 function edit(person, onSubmit) {
   openForm({
@@ -52,11 +59,7 @@ function edit(person, onSubmit) {
         html`<${Field} label="Role" name="role" value=${person?.role} options=${ROLES}
         hint="A guest can chat. A user also has routines and sub-agents. An admin changes settings." />`
       }
-      <div class="fields">
-        <${Field} label="Dollars a month" name="monthly_dollars" type="number" min="0" step="any" value=${person?.monthly_dollars} placeholder="No limit"
-          hint="A model with no known price counts by a cautious estimate." />
-        <${Field} label="Tokens a month" name="monthly_tokens" type="number" min="0" value=${person?.monthly_tokens} placeholder="No limit" />
-      </div>`,
+      ${!person?.is_group && html`<${Limits} person=${person} />`}`,
     onSubmit,
   });
 }
@@ -104,7 +107,7 @@ function Entry({ person, reload }) {
     id !== OWNER && { label: "Remove", icon: "trash-2", danger: true, run: remove },
   ];
   const spent = `${compact(month.tokens)}${mostTokens === null ? "" : ` of ${compact(mostTokens)}`} tokens and ${cost(month)}${mostDollars === null ? "" : ` of ${dollars(mostDollars)}`} this month`;
-  return html`<${Item} icon=${group ? "users" : "user"} title=${name} about=${dotted(...identities, spent)}
+  return html`<${Item} icon=${group ? "users" : "user"} title=${name} about=${dotted(...identities, group ? "counts for whoever speaks" : spent)}
     badges=${html`<${Badge} tone=${{ admin: "accent", unknown: "warn" }[role]}>${role === "unknown" ? "no access" : role}<//>`}
     actions=${html`<${Menu} label="Actions for ${name}" items=${items} />`} />`;
 }
