@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from nimbus.core.charges import Charge
@@ -10,12 +11,13 @@ from nimbus.core.hosts import Host
 from nimbus.core.ports import Clock
 from nimbus.store import usage
 from nimbus.store.db import Database, Transaction
+from nimbus.store.faults import StorageError
 from nimbus.store.usage import Account
 
 Guess = Callable[[], Charge]
 """Called only when it is needed, since most requests meet no limit and end well."""
 
-BRIEF_SECONDS = 1  # a request that has ended by then is spared a second write
+BRIEF_SECONDS = 0.1  # no model has begun to answer by then; a refusal is spared two writes
 log = logging.getLogger(__name__)
 
 
@@ -64,6 +66,12 @@ class Bill:
         if charge is None and self._row is None:
             return
         try:
-            self._row = await self._db.insist(replace)
+            self._row = await self._commit(replace)
         except Exception:
             log.exception("A request to %s could not be counted", self.host)
+
+    async def _commit(self, work: Callable[[Transaction], int | None]) -> int | None:
+        if self.account.run:  # its journal is stored next
+            with suppress(StorageError):
+                return await self._db.write_with_next(work)
+        return await self._db.insist(work)

@@ -19,6 +19,7 @@ from nimbus.store.migrate import migrate
 T = TypeVar("T")
 Row = sqlite3.Row
 RETRY_SECONDS = 2
+LINGER_SECONDS = 0.05
 DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON", "journal_size_limit = 8388608")
 log = logging.getLogger(__name__)
@@ -60,6 +61,7 @@ class Transaction(Reader):
         super().__init__(connection)
         self.callbacks: list[Callable[[], object]] = []
         self.topics: set[str] = set()
+        self.last_steps: list[Callable[[], object]] = []
 
     def run(self, sql: str, *values: Any) -> int:
         """Returns how many rows changed."""
@@ -72,6 +74,10 @@ class Transaction(Reader):
         """Returns the new row's id. The names are ours, never a user's."""
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         return self._connection.execute(sql, tuple(columns.values())).lastrowid or 0
+
+    def before_commit(self, step: Callable[[], object]) -> None:
+        """Run this in the transaction, once all its other work is done."""
+        self.last_steps.append(step)
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Run this on the event loop once the transaction is on disk."""
@@ -125,13 +131,23 @@ class Database:
         """For quick, indexed reads on the event loop. Slow ones go through `scan`."""
         self._topics: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._queue: SimpleQueue[Write | None] = SimpleQueue()
+        self._lingering: list[Write] = []
         self._thread = Thread(target=self._serve, name="database", daemon=True)
         self._thread.start()
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a transaction and return once it is on disk. Cancelling the wait does not undo it."""
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._submit_lingering()
         self._submit(Write(work, Transaction(self._writing), done))
+        return await done
+
+    async def write_with_next(self, work: Callable[[Transaction], T]) -> T:
+        """`write`, when another is about to follow. It waits a moment for that one, and they share a commit."""
+        loop = asyncio.get_running_loop()
+        done: asyncio.Future[T] = loop.create_future()
+        self._lingering.append(Write(work, Transaction(self._writing), done))
+        loop.call_later(LINGER_SECONDS, self._submit_lingering)
         return await done
 
     async def insist(
@@ -167,6 +183,8 @@ class Database:
         event.clear()
 
     def close(self) -> None:
+        for write in self._lingering:
+            self._queue.put(write)
         self._queue.put(None)
         self._thread.join()
         self._reading.close()
@@ -180,6 +198,10 @@ class Database:
         for pragma in PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         return connection
+
+    def _submit_lingering(self) -> None:
+        while self._lingering:
+            self._submit(self._lingering.pop(0))
 
     def _submit(self, write: Write) -> None:
         self._queue.put(write)
@@ -219,6 +241,8 @@ class Database:
         try:
             with write.tx.savepoint():
                 write.value = write.work(write.tx)
+                for step in write.tx.last_steps:
+                    step()
         except (Spoiled, Exception) as raised:
             why: Exception = raised.args[0] if isinstance(raised, Spoiled) else raised
             if not self._writing.in_transaction:

@@ -54,9 +54,7 @@ class LocalRuntime:
             url=running.url,
             key=running.key,
             context_tokens=min(running.context_tokens, host.context_tokens),
-            modes=(Mode.SCHEMA,)
-            if model.is_weak
-            else (*[Mode.TOOLS] * running.takes_tools, Mode.INLINE, Mode.SCHEMA),
+            modes=_modes(model, running.takes_tools),
             self_hosted=True,
             vision=False,
             warning=model.warning,
@@ -119,3 +117,11 @@ class LocalRuntime:
             await child.stop(self._child.process)
             self._child = None
         await self._tether.aclose()
+
+
+def _modes(model: Model, takes_tools: bool) -> tuple[Mode, ...]:
+    if model.is_weak:
+        return (Mode.SCHEMA,)
+    if takes_tools:
+        return (Mode.TOOLS, Mode.INLINE, Mode.SCHEMA)
+    return (Mode.INLINE, Mode.SCHEMA)
