@@ -81,3 +81,21 @@ def test_a_fold_does_not_bring_back_what_new_or_a_deletion_cleared(rig):
         held.release()
         nimbus.say("Hello again")
         assert "DIAGNOSIS" not in rig["custom"].turns()[-1].text
+
+
+def test_a_fold_under_way_does_not_put_a_deleted_memory_back_in_the_summary(rig):
+    fact = "The safe opens with zebra9173x"
+    rig["custom"].on(is_fold, Say(fact))
+    nimbus = small_window(rig)
+    nimbus.http.post("/api/memories", json={"memories": [{"content": fact}]})
+    chatter(nimbus)
+    nimbus.say("/compact")
+    chatter(nimbus, "the shed")
+
+    def delete_meanwhile(request):
+        nimbus.http.delete("/api/memories/1").raise_for_status()
+        return Say(f"{fact}. They have a shed.")
+
+    rig["custom"].on(is_fold, delete_meanwhile)
+    nimbus.say("/compact")
+    assert "zebra9173x" not in next_prompt(rig, nimbus)

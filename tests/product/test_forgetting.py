@@ -266,3 +266,75 @@ def test_the_copy_made_before_a_migration_is_not_kept_for_ever(rig):
         os.utime(nimbus.home / "backups" / name, (1e9, 1e9))
     nimbus.start()
     assert sorted(path.name for path in nimbus.home.glob("backups/*")) == ["before-format-3.db", "mine.db"]
+
+
+@pytest.mark.parametrize("approve", [True, False])
+def test_a_memory_in_a_parked_call_is_erased_when_its_turn_ends_after_a_restart(rig, approve):
+    fact = "The safe opens with zebra9173x"
+    rig["openai"].on("Q1", Call(("ledger.append", {"entry": fact})), Finish())
+    nimbus = rig.start("openai", ledger="always")
+    add(nimbus, fact)
+    turn = nimbus.say("Q1")["turn"]
+    nimbus.http.delete("/api/memories/1").raise_for_status()
+    nimbus.restart()
+    nimbus.http.post("/api/approvals/1", json={"approve": approve}).raise_for_status()
+    assert nimbus.get(f"/api/turns/{turn}").json()["status"] == "ok"
+    assert rig.booked() == (fact.split() if approve else [])
+    wait_for(lambda: not is_on_disk(nimbus, "ebra9173x"), "the purge")
+
+
+def test_a_deleted_memory_leaves_a_call_that_was_approved_earlier(rig):
+    fact = "The safe opens with zebra9173x"
+    rig["openai"].on("Q1", Call(("ledger.append", {"entry": fact})), Finish())
+    nimbus = rig.start("openai", ledger="always")
+    add(nimbus, fact)
+    turn = nimbus.say("Q1")["turn"]
+    nimbus.http.post("/api/approvals/1", json={"approve": True}).raise_for_status()
+    nimbus.get(f"/api/turns/{turn}")
+    nimbus.http.delete("/api/memories/1").raise_for_status()
+    wait_for(lambda: not is_on_disk(nimbus, "ebra9173x"), "the purge")
+
+
+def test_a_deleted_chat_is_counted_but_not_named_in_the_spend(rig):
+    nimbus = rig.start("openai")
+    nimbus.say("hello", chat="walrus-surprise")
+    nimbus.http.delete("/api/chats/walrus-surprise").raise_for_status()
+    assert "(deleted chats)" in nimbus.get("/api/usage", by="chat").text
+    wait_for(lambda: not is_on_disk(nimbus, "walrus-surprise"), "the purge")
+
+
+def test_more_pins_than_a_window_holds_fail_no_turn_and_are_reported(rig):
+    nimbus = rig.start("custom", providers={"custom": {"context_tokens": 8192}})
+    facts = [f"Shelf {number} holds {'old paper, ' * 90}" for number in range(60)]
+    for fact in [*facts, f"Allergic to walnuts, {'badly, ' * 150}"]:
+        add(nimbus, fact, pinned=True)
+    turn = nimbus.say("May I eat walnuts?")
+    assert turn["status"] == "ok"
+    assert "of your 61 pinned memories did not fit" in turn["notices"][0]
+    assert "Allergic to walnuts" in rig["custom"].turns()[0].text
+
+
+def test_a_deleted_chat_takes_what_was_proposed_in_it_but_not_what_was_approved(rig):
+    nimbus = rig.start("openai")
+    for name in ("bins", "walrus5521x"):
+        routine = {"name": name, "prompt": name, "schedule": "daily 07:00"}
+        run_tool(nimbus, rig["openai"], "loop.create", routine, chat="a")
+    nimbus.http.post("/api/approvals/1", json={"approve": True}).raise_for_status()
+    nimbus.http.delete("/api/chats/a").raise_for_status()
+    assert nimbus.get("/api/approvals").json()["approvals"] == []
+    assert [routine["name"] for routine in nimbus.get("/api/loops").json()["loops"]] == ["bins"]
+    wait_for(lambda: not is_on_disk(nimbus, "alrus5521x"), "the purge")
+
+
+def test_a_replay_sends_nothing_more_once_its_chat_is_deleted(rig):
+    nimbus = rig.start("openai", "anthropic")
+    turn = nimbus.say("Q1")["turn"]
+
+    def delete_meanwhile(request):
+        nimbus.http.delete("/api/chats/main").raise_for_status()
+        return Call(("files.list", {}))
+
+    rig["anthropic"].on("Q1", delete_meanwhile)
+    answer = nimbus.http.post("/api/replay", json={"turn": turn, "model": "anthropic"}).json()
+    assert answer["replay"]["reply"] == "The chat was deleted."
+    assert len(rig["anthropic"].turns("Q1")) == 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 from nimbus.core.errors import Conflict, NotFound
 from nimbus.core.hosts import Host
 from nimbus.core.outcome import Outcome, Status
-from nimbus.core.people import Actor
+from nimbus.core.people import Actor, Role
 from nimbus.core.steps import Returned
 from nimbus.core.transcript import Call, Mode, Prompt, Result
 from nimbus.engine import traces
@@ -15,7 +15,10 @@ from nimbus.engine.journal import Journal
 from nimbus.engine.loop import drive
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
+from nimbus.engine.roles import as_of_now
+from nimbus.engine.waiters import DELETED
 from nimbus.prompt import blocks
+from nimbus.store import turns
 from nimbus.store.usage import Account
 from nimbus.wire.documents import object_in
 
@@ -45,6 +48,11 @@ async def replay(parts: Parts, actor: Actor, turn: str, target: str) -> tuple[Ou
             found = next((r for arguments, r in earlier if arguments == object_in(call.arguments)), None)
             journal.record(Returned(replace(found or Result("", NOT_RECORDED, True), call_id=call.id)))
 
+    def gate() -> str:
+        if as_of_now(parts.db.read, actor).role is Role.UNKNOWN:
+            return "You no longer have access to this assistant."
+        return "" if turns.chat_of(parts.db.read, trace.run) else DELETED
+
     limits = parts.config.settings.turn
     job = Job(
         compose,
@@ -53,6 +61,7 @@ async def replay(parts: Parts, actor: Actor, turn: str, target: str) -> tuple[Ou
         use_tools=bool(original.tools),
         first=target,
         pinned=True,
+        gate=gate,
     )
     try:
         ended = await drive(parts, journal, job, answer_from_record)

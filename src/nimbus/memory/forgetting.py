@@ -15,22 +15,21 @@ class Forgetting:
     def __init__(self) -> None:
         self.listeners: list[Listener] = []
         self._unfinished: defaultdict[str, list[str]] = defaultdict(list)
-        """For each turn that has not ended, the texts deleted meanwhile. Only the writer thread uses it."""
+        """For each turn that has not ended, the texts deleted meanwhile."""
 
     def forget(self, tx: Transaction, person: int, id: int, now: float, by_turn: str = "") -> None:
         contents = memories.delete(tx, person, id, now, by_turn)
-        eraser = MemoryEraser(contents)
-        erasure.erase(tx, person, eraser)
+        erasure.erase_memory(tx, person, contents)
         for turn in memories.unfinished_turns(tx, person):
             self._unfinished[turn] += contents
 
         def announce() -> None:
             for listener in self.listeners:
-                listener(person, by_turn, eraser)
+                listener(person, by_turn, MemoryEraser(contents))
 
         tx.after_commit(announce)
 
     def end_turn(self, tx: Transaction, person: int, turn: str) -> None:
-        """Erases what the turn has written since a memory was deleted."""
-        if contents := self._unfinished.pop(turn, None):
-            erasure.erase_last_rounds(tx, person, turn, MemoryEraser(contents))
+        """Erases what the turn has written since a memory was deleted, up to its outcome."""
+        tx.before_commit(lambda: erasure.erase_due(tx, person, self._unfinished.get(turn, [])))
+        tx.after_commit(lambda: self._unfinished.pop(turn, None))

@@ -82,6 +82,7 @@ def clear_fold_due(tx: Transaction, person: int, chat: str) -> bool:
 def delete(tx: Transaction, person: int, chat: str) -> bool:
     """Its messages, turns, traces, results and unsent answers go with it, and its sub-agents are ended."""
     erasure.erase_quotes_of_chat(tx, person, chat)
+    tx.notify("approvals")
     tx.notify("jobs")
     tx.notify("deliveries")
     return bool(tx.run("DELETE FROM chats WHERE person = ? AND chat = ?", person, chat))
@@ -92,7 +93,12 @@ def due_for_fold(db: Reader) -> list[tuple[int, str]]:
 
 
 def advance(tx: Transaction, chat: Chat, summary: str, window_after: int, last_read: int) -> bool:
-    """False if the chat was cleared since `chat` was read, or deleted: then the message `last_read` is gone."""
+    """False if, since `chat` was read, it was cleared, a memory was erased from its summary, or it was deleted.
+
+    In the last case the message `last_read` is gone.
+    """
     sql = """UPDATE chats SET summary = ?, window_after = ?
-             WHERE person = ? AND chat = ? AND window_after = ? AND EXISTS (SELECT 1 FROM messages WHERE id = ?)"""
-    return bool(tx.run(sql, summary, window_after, chat.person, chat.chat, chat.window_after, last_read))
+             WHERE person = ? AND chat = ? AND window_after = ? AND summary = ?
+               AND EXISTS (SELECT 1 FROM messages WHERE id = ?)"""
+    as_read = (chat.person, chat.chat, chat.window_after, chat.summary)
+    return bool(tx.run(sql, summary, window_after, *as_read, last_read))

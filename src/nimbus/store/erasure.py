@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from nimbus.core.erasers import ChatEraser, Eraser
+from nimbus.core.erasers import ChatEraser, Eraser, MemoryEraser
 from nimbus.core.text import shorten, size
 from nimbus.store import reviews
 from nimbus.store.codec import dump
@@ -18,6 +18,8 @@ from nimbus.store.indexes import HISTORY
 
 _UNFINISHED = """SELECT id FROM turns WHERE person = ?1 AND state IN ('open', 'waiting')
                  UNION SELECT 'j' || id FROM jobs WHERE person = ?1 AND ended IS NULL"""
+
+_YET_TO_RUN = f"state = 'pending' OR (state = 'approved' AND kind = 'call' AND turn IN ({_UNFINISHED}))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ _PLACES = (
     Place("notes", "text"),
     Place("jobs", "result"),
     Place("jobs", "spawn", where="ended NOT NULL", is_json=True),
-    Place("approvals", "arguments", where="state IN ('refused', 'expired')", is_json=True),
+    Place("approvals", "arguments", where=f"NOT ({_YET_TO_RUN})", is_json=True),
     Place("chats", "summary", key="chat"),
     Place("chats", "running_memory", key="chat"),
     Place("state", "value", key="key", where="key = 'scratchpad'", is_json=True),
@@ -51,12 +53,22 @@ def erase(tx: Transaction, person: int, eraser: Eraser) -> None:
     _erase_in_history(tx, person, eraser)
 
 
-def erase_last_rounds(tx: Transaction, person: int, turn: str, eraser: Eraser) -> None:
-    """For a turn that is ending, and whose calls were spared while it ran."""
-    for rowid, data in tx.all("SELECT rowid, data FROM steps WHERE run = ?", turn):
-        tx.run("UPDATE steps SET data = ? WHERE rowid = ?", in_json(data, eraser), rowid)
-    HISTORY.note_leftovers(tx)
+def erase_memory(tx: Transaction, person: int, contents: list[str]) -> None:
+    """A run whose own rounds still hold the texts has them noted, so that a restart cannot skip its erasure."""
+    eraser = MemoryEraser(contents)
     erase(tx, person, eraser)
+    spared = Place("steps", "data", key="run", where=f"run IN ({_UNFINISHED})")
+    for run in set(_marked(tx, person, spared, eraser)):
+        tx.run_many("INSERT INTO erasures_due VALUES (?, ?, ?)", ((person, run, text) for text in contents))
+
+
+def erase_due(tx: Transaction, person: int, deleted_meanwhile: list[str]) -> None:
+    """From the runs that have ended since they were spared."""
+    is_over = f"person = ?1 AND run NOT IN ({_UNFINISHED})"
+    noted = [text for (text,) in tx.all(f"SELECT content FROM erasures_due WHERE {is_over}", person)]
+    if noted or deleted_meanwhile:
+        tx.run(f"DELETE FROM erasures_due WHERE {is_over}", person)
+        erase(tx, person, MemoryEraser([*noted, *deleted_meanwhile]))
 
 
 def erase_quotes_of_chat(tx: Transaction, person: int, chat: str) -> None:

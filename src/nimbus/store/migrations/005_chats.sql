@@ -10,6 +10,10 @@ CREATE TRIGGER chats_take_what_waits BEFORE DELETE ON chats BEGIN
     DELETE FROM deliveries WHERE person = old.person
         AND (chat = old.chat OR (chat = '' AND channel = old.channel AND route = old.route));
     DELETE FROM state WHERE person = old.person AND key = 'fold failures ' || old.chat;
+    -- A stranger who waits to be let in and a skill's draft are no part of the chat.
+    DELETE FROM approvals WHERE person = old.person AND chat = old.chat
+        AND NOT (state = 'pending' AND kind IN ('person', 'skill'));
+    UPDATE usage SET chat = '(deleted chats)' WHERE person = old.person AND chat = old.chat;
 END;
 
 -- A browser that is signed in.

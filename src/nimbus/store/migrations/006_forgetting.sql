@@ -22,6 +22,19 @@ CREATE TABLE forgotten (
     at REAL NOT NULL
 );
 
+-- A deleted memory that a run's calls still hold. It is erased from them once the run has ended.
+CREATE TABLE erasures_due (
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    run TEXT NOT NULL,
+    content TEXT NOT NULL
+);
+CREATE TRIGGER turns_take_their_erasures AFTER DELETE ON turns BEGIN
+    DELETE FROM erasures_due WHERE run = old.id;
+END;
+CREATE TRIGGER jobs_take_their_erasures AFTER DELETE ON jobs BEGIN
+    DELETE FROM erasures_due WHERE run = 'j' || old.id;
+END;
+
 -- The places in the file that still hold deleted text: a word index, or 'free pages'.
 CREATE TABLE leftovers (place TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TRIGGER memories_leave_words_behind AFTER DELETE ON memories BEGIN
