@@ -26,6 +26,8 @@ def did(tool, arguments, text="ok", failed=False):
         (did("house.lamp", {}, "Not run: the person refused.", True), "Did not run house.lamp: the person refused"),
         (did("house.lamp", {}, "Outcome unknown: a crash.", True), "Tried to run house.lamp; whether it worked is unknown"),
         (did("files.read", [1], "Bad arguments.", True), "Could not run files.read: Bad arguments"),
+        (did("shell.run", {"command": "false"}, "Exit status 1.\nOops."), "Ran the command false (Exit status 1)"),
+        (did("memory_pin", {"id": 4, "action": "delete"}, "Forgot #4."), "Forgot #4"),
         (did("memory.write", {"content": "A {brace}\nand a line"}), "Remembered: A {brace} and a line"),
     ],
 )  # fmt: skip
@@ -50,3 +52,10 @@ def test_many_reads_do_not_hide_a_change():
     lines = did_lines(deeds_of([round_], {"w"}))
     assert len(lines) <= MOST_LINES
     assert lines == ("Saved lists/shop.md", "30 more calls, which the trace lists")
+
+
+def test_many_changes_do_not_hide_a_failure():
+    calls = tuple(Call(str(n), "artifact.save", json.dumps(LIST)) for n in range(20))
+    results = tuple(Result(call.id, "No room.", failed=call.id == "19") for call in calls)
+    lines = did_lines(deeds_of([Round("p", "m", calls=calls, results=results)], {call.id for call in calls}))
+    assert lines[0] == "Could not save lists/shop.md: No room"

@@ -77,6 +77,15 @@ WRITTEN_CALLS = [
     'files_list(project="a")',
     'Saving.\nartifact_save {"project": "a", "name": "b", "text": "c"}',
     '<tool_call>{"name": "files_li',
+    '{"arguments": {"project": "a"}, "name": "files_list"}',
+    "{'action': 'files_list', 'action_input': 'a'}",
+    '```tool_code\nprint(files_list(project="p"))\n```',
+    "Saved.\n```xml\n<tool_call><function=artifact_save></function></tool_call>\n```",
+    '<tool_call name="files_list">',
+    "<files_list><project>a</project></files_list>",
+    'files_list[ARGS]{"project": "a"}',
+    'files.list {"project": "a"}',
+    "[TOOLS USED] artifact_save: done\nSaved.",
 ]
 
 
@@ -96,6 +105,11 @@ def test_a_call_written_as_text_is_questioned_once_and_never_delivered(text, in_
         'Like this:\n```xml\n<tool_call>{"name": "get_weather", "arguments": {}}</tool_call>\n```',
         'Your config is {"name": "build", "args": ["-v"]}.',
         'print("hello") writes a line.',
+        "Python printed <function main at 0x7f3a>, so you forgot the parentheses.",
+        "Qwen wraps calls in <tool_call> tags.",
+        '```json\n{"name": "build", "arguments": ["-O2"]}\n```',
+        'Try this:\n```python\nfiles.list(project="a")\n```',
+        "Your XML lacks a closing tag. Add this:\n</reasoning>\nat the end.",
         "The </think> tag ends the reasoning.",
         "  Indented, as it was written.\n",
     ],
@@ -111,6 +125,10 @@ def test_an_answer_about_such_markup_is_delivered_whole(text):
         "They ask about bins.</think>On Tuesday.",
         "They ask about bins. </think> On Tuesday.",
         "<thinking>Bins.</thinking>On Tuesday.",
+        "<think>a</think><think>b</think>On Tuesday.",
+        "a</think>b</think>On Tuesday.",
+        "Hmm</seed:think>On Tuesday.",
+        "<|channel|>analysis<|message|>Bins.<|end|><|channel|>final<|message|>On Tuesday.",
         "[THINK]Bins.[/THINK]On Tuesday.",
         'Perhaps {"reply": "Monday"}? No.\n</think>\n{"reply": "On Tuesday."}',
         '{"reply": "Bins.\\n</think>\\nOn Tuesday."}',
@@ -118,3 +136,12 @@ def test_an_answer_about_such_markup_is_delivered_whole(text):
 )
 def test_reasoning_never_reaches_the_reply(text):
     assert step(Round("p", "m", text)) == Finish(Turn("On Tuesday."))
+
+
+def test_a_question_for_the_person_is_checked_like_the_reply():
+    turn = {"reply": "Hello.", "ask": WRITTEN_CALLS[0]}
+    assert step(Round("p", "m", json.dumps(turn))) == Ask(NOT_A_CALL)
+
+
+def test_reasoning_in_the_middle_of_an_answer_is_taken_out():
+    assert step(Round("p", "m", "Okay.\n<think>x</think>\nHi")) == Finish(Turn("Okay.\nHi"))

@@ -26,7 +26,9 @@ def shown(pieces):
         ("  Just words.", "Just words.", True),
         ("`ls` lists files", "`ls` lists files", True),
         ("<think>hm</think><b>bold</b>", "<b>bold</b>", True),
-        ("<think>a</think><think>b</think>c", "<think>b</think>c", True),
+        ("<think>a</think><think>b</think>c", "", True),
+        ('{"reply": "Saved. <tool_call>{}"}', "Saved. ", False),
+        ('{"reply": "a < b, and a[TO <"}', "a < b, and a[TO <", False),
     ],
 )
 def test_the_reply_is_the_same_wherever_the_text_is_split(text, reply, prose):

@@ -206,3 +206,32 @@ def test_a_file_is_named_when_the_message_comes_close_to_its_name(message, expec
     paths = ["lists/shopping.md", "lists/books.md", "listen/Einkauf.txt", "scans/last-years-tax-return.pdf"]
     files = [FileRef(*path.split("/")) for path in paths]
     assert list(map(str, likely_files(message, files))) == expected
+
+
+def test_a_number_in_the_persons_words_is_not_taken_for_a_memorys(rig):
+    answers = iter([answer(forget={"number": 1}), answer(reply="Done.")])
+    rig["custom"].on(is_small, lambda request: Say(json.dumps(next(answers))))  # it ignores the schema
+    nimbus = start(rig)
+    nimbus.http.post("/api/memories", json={"memories": [{"content": "Allergic to nuts"}]})
+    nimbus.say("Forget about order #1 please")
+    assert len(nimbus.get("/api/memories").json()["memories"]) == 1
+
+
+def test_the_calls_of_a_turn_that_said_nothing_are_shown_to_the_next(rig):
+    script(rig["custom"], answer(list_files={}), answer(reply=""), answer(reply="Hello."))
+    nimbus = start(rig)
+    nimbus.say("Q1")
+    nimbus.say("Q2")
+    assert "list_files" in messages(requests(rig["custom"])[-1])[-4]
+
+
+def test_taking_an_item_off_a_list_leaves_a_longer_item_whole(rig):
+    script(
+        rig["custom"],
+        answer(remove_from_file={"path": "lists/shop.md", "text": "milk"}),
+        answer(reply="Done."),
+    )
+    nimbus = start(rig)
+    nimbus.http.put("/api/files/lists/shop.md", content="- oat milk\n- Milk\n- eggs\n")
+    nimbus.say("Q1")
+    assert nimbus.get("/api/files/lists/shop.md").text == "- oat milk\n- eggs\n"

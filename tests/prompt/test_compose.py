@@ -30,7 +30,7 @@ def test_the_system_prompt_has_its_blocks_in_order():
         M.CAPABILITIES,
     ]
     assert markers(prompt.changing) == [
-        M.SESSIONS, M.SUMMARY, M.WINDOW, M.PERSON, M.ASSISTANT, M.RUNNING_MEMORY, M.SCRATCHPAD, M.RECALL,
+        M.SESSIONS, M.SUMMARY, M.WINDOW, M.PERSON, M.TOOLS_USED, M.ASSISTANT, M.RUNNING_MEMORY, M.SCRATCHPAD, M.RECALL,
     ]  # fmt: skip
 
 

@@ -22,7 +22,8 @@ WORDS = {
     "files.share": ("Shared {path}", "share {path}"),
     "memory.write": ("Remembered: {content}", "remember that"),
     "memory.update": ("Corrected a memory: {content}", "correct a memory"),
-    "memory.forget": ("Forgot a memory", "forget a memory"),
+    "memory.forget": ("Forgot memory #{id}", "forget a memory"),
+    "memory.pin": ("{answer}", "change a memory"),
     "memory.search": ("Searched memory for “{query}”", "search memory"),
     "memory.episodic": ("Searched earlier chats", "search earlier chats"),
     "web.fetch": ("Read {url}", "read {url}"),
@@ -33,24 +34,35 @@ WORDS = {
     "loop.list": ("Listed reminders and routines", "list reminders and routines"),
     "loop.cancel": ("{answer}", "cancel a reminder or routine"),
     "skill.get": ("Read the skill {id}", "read the skill {id}"),
-    "shell.run": ("Ran the command {command}", "run {command}"),
+    "skill.save": ("Proposed the skill {id}", "propose the skill {id}"),
+    "reply.telegram": ("Sent to Telegram: {text}", "send to Telegram"),
+    "reply.speak": ("Spoke aloud", "speak aloud"),
+    "image.generate": ("Made a picture", "make a picture"),
+    "shell.run": ("Ran the command {command} ({first_sentence})", "run {command}"),
 }
+_DOTTED = {
+    tool.replace(".", "_"): tool for tool in WORDS
+}  # an unlisted tool is called by its name on the wire
 
 
 def did_lines(deeds: Sequence[Deed]) -> tuple[str, ...]:
-    """When there are too many, the changes and failures stay and the reads give way."""
+    """When there are too many, the failures come first, then the changes, and the reads give way."""
     shown = [deed for deed in deeds if deed.failed or deed.tool not in LOOKUPS]
     if len(shown) <= MOST_LINES:
         return tuple(map(_line, shown))
-    kept = [deed for deed in shown if deed.changes or deed.failed][: MOST_LINES - 1]
+    matter = [deed for deed in shown if deed.changes or deed.failed]
+    kept = sorted(matter, key=lambda deed: not deed.failed)[: MOST_LINES - 1]
     return (*map(_line, kept), f"{len(shown) - len(kept)} more calls, which the trace lists")
 
 
 def _line(deed: Deed) -> str:
     details = {name: _detail(value) for name, value in deed.arguments.items()}
     try:
-        worked, task = WORDS[deed.tool]
-        known = details | {"answer": deed.answer.removesuffix(".")}
+        worked, task = WORDS[_DOTTED.get(deed.tool, deed.tool)]
+        known = details | {
+            "answer": deed.answer.removesuffix("."),
+            "first_sentence": deed.answer.partition(".")[0],
+        }
         if "project" in details and "name" in details:
             known["path"] = f"{details['project']}/{details['name']}"
         text = (task if deed.failed else worked).format_map(known)

@@ -45,10 +45,15 @@ def line_of(message: Message, deeds: tuple[Deed, ...] = ()) -> Line:
 
 
 def _lines(read: Reader, person: int, window: list[Message]) -> tuple[Line, ...]:
-    with_calls = {message.turn for message in window if message.data.get("did")}
-    done = deeds.of_turns(read, person, with_calls)
+    """A turn's calls go with its last message: the reply or, where it left none, the request."""
+    last = {message.turn: message for message in window}
+    may_have_calls = [
+        turn for turn, message in last.items() if message.role == "user" or "did" in message.data
+    ]
+    done = deeds.of_turns(read, person, may_have_calls)
     return tuple(
-        line_of(message, done.get(message.turn, ()) if message.data.get("did") else ()) for message in window
+        line_of(message, done.get(message.turn, ()) if message is last[message.turn] else ())
+        for message in window
     )
 
 
@@ -142,8 +147,9 @@ def _connectors(parts: Parts, actor: Actor) -> tuple[str, ...]:
     lines = {}
     for host in (*parts.router.hosts(), *parts.router.hosts(subagent=True)):
         if carried := connectors_for(parts.config.settings, host, actor):
-            when = " (for sub-agents, and when the tool loop is off)" * (host.dialect is Dialect.MISTRAL)
-            lines[host.provider] = f"{host.provider}: {', '.join(c.name for c in carried)}{when}"
+            lines[host.provider] = f"{host.provider}: {', '.join(c.name for c in carried)}"
+            if host.dialect is Dialect.MISTRAL:
+                lines[host.provider] += " (for sub-agents, and when the tool loop is off)"
     return tuple(lines.values())
 
 

@@ -8,6 +8,7 @@ from nimbus.core.contract.unwrap import reply_in, unwrap
 from nimbus.core.contract.written_calls import without_written_calls
 from nimbus.core.failures import Cause
 from nimbus.core.hosts import Host
+from nimbus.core.small.forms import forms_of
 from nimbus.core.steps import GaveUp, Returned
 from nimbus.core.transcript import Call, Mode, Prompt, Result
 from nimbus.core.turn import Turn
@@ -20,6 +21,7 @@ from nimbus.engine.step import Ask, Fail, Finish, Reject, Run, next_step
 from nimbus.prompt.budget import result_limits
 from nimbus.prompt.rounds import results_size
 from nimbus.store.usage import Account
+from nimbus.tools.registry import Registry
 from nimbus.wire.profiles import profile
 
 RunCalls = Callable[[tuple[Call, ...], Host, float], Awaitable[None]]
@@ -34,8 +36,8 @@ async def drive(parts: Parts, journal: Journal, job: Job, run_calls: RunCalls) -
         host = await failover.host()
         full = results_size(progress.shown) > result_limits(host)[1] * (1 - LAST_SHARE)
         spent = failover.seconds_left < job.seconds * LAST_SHARE or (full and profile(host).binds_thinking)
-        offered = [tool.name for tool in progress.prompt.tools]
-        match next_step(progress.rounds, job.contract, job.max_rounds, spent, offered):
+        names = _tool_names(parts.registry, progress.prompt)
+        match next_step(progress.rounds, job.contract, job.max_rounds, spent, names):
             case Ask() as step:
                 if why := job.gate():
                     raise Halt(why)
@@ -54,6 +56,14 @@ async def drive(parts: Parts, journal: Journal, job: Job, run_calls: RunCalls) -
                 # No other host is tried: one that answers badly has not failed.
                 journal.record(GaveUp(host.provider, host.model, Cause.CONTRACT, why))
                 raise Halt(explain(progress.errors))
+
+
+def _tool_names(registry: Registry, prompt: Prompt) -> list[str]:
+    """Each name by which the model may try to call a tool, listed or not."""
+    names = [tool.name for tool in registry.everything()]
+    if prompt.mode is Mode.SMALL:
+        names += forms_of(prompt.tools)
+    return names
 
 
 async def complete(

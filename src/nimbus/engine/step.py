@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from nimbus.core.contract.parse import ContractError, read_turn
 from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.contract.unwrap import completed, is_prose, reply_in, unwrap
-from nimbus.core.contract.written_calls import written_call
+from nimbus.core.contract.written_calls import without_written_calls, written_call
 from nimbus.core.transcript import FINISH, Call, Round, Stop
 from nimbus.core.turn import Turn
 
@@ -59,20 +59,25 @@ Next = Ask | Run | Reject | Finish | Fail
 def next_step(
     rounds: tuple[Round, ...], contract: bool, max_rounds: int, spent: bool, tools: Collection[str] = ()
 ) -> Next:
-    """`spent` is true when the time or the room for results has run out. `tools` are those on offer."""
+    """`spent` is true when the time or the room for results has run out. `tools` are the names of all."""
     if not rounds:
         return Ask(last=max_rounds == 0)
     step = _after(rounds, contract, max_rounds, spent)
     if not isinstance(step, Finish):
         return step
     # Every way to a reply passes here, so none can show reasoning or a call that never ran.
-    reply = step.turn.reply
-    thinking, answer = split_thinking(reply)
-    if thinking or answer != reply.strip():
-        reply = answer
-    if written_call(reply, tools) is None:
-        return Finish(replace(step.turn, reply=reply))
+    turn = step.turn
+    reply, ask = _without_thinking(turn.reply), _without_thinking(turn.ask)
+    if written_call(reply, tools) is None and written_call(ask, tools) is None:
+        memory = without_written_calls(_without_thinking(turn.memory), tools)
+        return Finish(replace(turn, reply=reply, ask=ask, memory=memory))
     return _after_written_call(rounds, _is_last(rounds, max_rounds, spent))
+
+
+def _without_thinking(text: str) -> str:
+    """A text that has none stays as it is, with its blanks."""
+    answer = split_thinking(text)[1]
+    return text if answer == text.strip() else answer
 
 
 def _is_last(rounds: tuple[Round, ...], max_rounds: int, spent: bool) -> bool:

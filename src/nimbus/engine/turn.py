@@ -21,7 +21,7 @@ from nimbus.engine.hooks import Ending, Hooks
 from nimbus.engine.job import Halt, Job
 from nimbus.engine.journal import Journal
 from nimbus.engine.live import Live
-from nimbus.engine.loop import drive
+from nimbus.engine.loop import drive, prose_of
 from nimbus.engine.parts import Parts
 from nimbus.engine.watch import Watch
 from nimbus.prompt import budget, unfinished
@@ -89,7 +89,7 @@ class TurnRun:
         except asyncio.CancelledError:
             if not self.stopped or (task := asyncio.current_task()) is None or task.cancelling():
                 raise  # the service is ending, and the turn resumes with it
-            return await self._finish(Status.STOPPED, reply=self.live.shown or speaking.STOPPED)
+            return await self._finish(Status.STOPPED, reply=prose_of(self.live.shown) or speaking.STOPPED)
         except Exception as why:
             log.exception("The turn %s failed", self.id)
             reply = f"Nimbus hit a fault of its own ({type(why).__name__}). Its log has the details."

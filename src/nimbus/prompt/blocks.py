@@ -28,7 +28,8 @@ ENDINGS = {
 def section(marker: str, lines: Iterable[str], lead: str = "") -> str:
     """Empty if it has no lines. The lines and the lead may be anyone's words."""
     body = defuse("\n".join(filter(None, lines)))
-    return f"{marker}{lead and ' '}{defuse_line(lead)}\n{body}" if body else ""
+    heading = f"{marker} {defuse_line(lead)}".rstrip()
+    return f"{heading}\n{body}" if body else ""
 
 
 def role(mode: Mode, compact: bool) -> str:
@@ -141,13 +142,15 @@ def said(line: Line) -> str:
     marker = Marker.PERSON if line.role == "user" else Marker.ASSISTANT
     speaker = f"{json.dumps(defuse_line(line.speaker), ensure_ascii=False)}: " if line.speaker else ""
     text = line.text
-    if line.deeds:
-        text = f"(Tools used: {_deeds(line.deeds)})\n{text}"
     if line.ended:
         text += f"\n({ENDINGS[line.ended]})"
     if line.partial:
         text += f"\n(They had seen this much of your reply: {line.partial})"
-    return f"{marker} {speaker}{defuse(text)}"
+    message = f"{marker} {speaker}{defuse(text)}"
+    if not line.deeds:
+        return message
+    used = f"{Marker.TOOLS_USED} {defuse_line(_deeds(line.deeds))}"
+    return f"{message}\n{used}" if line.role == "user" else f"{used}\n{message}"
 
 
 def _deeds(deeds: Sequence[Deed]) -> str:

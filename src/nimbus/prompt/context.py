@@ -16,7 +16,7 @@ class Line:
     speaker: str = ""  # named in a group
     ended: str = ""  # stopped or failed, for a message whose turn did not finish
     partial: str = ""  # what the person had seen of the reply by then
-    deeds: tuple[Deed, ...] = ()  # the calls behind a reply
+    deeds: tuple[Deed, ...] = ()  # its turn's calls: with the reply or, if there is none, with the request
 
 
 @dataclass(frozen=True, slots=True)

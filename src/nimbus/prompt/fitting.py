@@ -15,18 +15,19 @@ def newest(window: Sequence[Line], room: int, weight: Callable[[Line], int]) -> 
     kept: list[Line] = []
     for line in reversed(window):
         if weight(line) > room:
-            clipped = _without_middle(line, room, weight)
-            return [*clipped, *reversed(kept)]
+            for_text = room - (weight(line) - size(line.text))
+            if for_text >= WORTH_CLIPPING:
+                kept.append(replace(line, text=without_middle(line.text, for_text)))
+            break
         kept.append(line)
         room -= weight(line)
     return kept[::-1]
 
 
-def _without_middle(line: Line, room: int, weight: Callable[[Line], int]) -> list[Line]:
-    data = line.text.encode()
-    around = weight(line) - len(data)
-    half = (room - around - size(GAP)) // 2
-    if half * 2 < WORTH_CLIPPING:
-        return []
-    text = data[:half].decode(errors="ignore") + GAP + data[-half:].decode(errors="ignore")
-    return [replace(line, text=text)]
+def without_middle(text: str, limit: int) -> str:
+    """At most `limit` bytes."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    half = (limit - size(GAP)) // 2
+    return data[:half].decode(errors="ignore") + GAP + data[-half:].decode(errors="ignore")

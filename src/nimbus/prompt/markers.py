@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from nimbus.core.contract import written_calls
 from nimbus.core.small import forms
 
 
@@ -16,6 +17,7 @@ class Marker(StrEnum):
     WINDOW = "## RECENT CONVERSATION"
     PERSON = "[PERSON]"
     ASSISTANT = "[ASSISTANT]"
+    TOOLS_USED = written_calls.TOOLS_USED
     RUNNING_MEMORY = "[RUNNING MEMORY]"
     SCRATCHPAD = "## SCRATCHPAD"
     RECALL = "## RELEVANT MEMORIES"

@@ -51,7 +51,8 @@ def audience(context: Context) -> str:
     shows = context.channel_rules or SHOWS.get(inbound.channel, "")
     speaker = f"{defuse_line(inbound.actor.name)} ({inbound.actor.role})"
     where = "in a group " if inbound.actor.in_group else ""
-    return f"{speaker} writes {where}by {inbound.channel}. {shows}".strip()
+    verb = "writes" if inbound.attended else "reads your reply"
+    return f"{speaker} {verb} {where}by {inbound.channel}. {shows}".strip()
 
 
 def instructions(context: Context, limit: int) -> str:
@@ -103,9 +104,9 @@ def _occasion(context: Context, compact: bool) -> str:
     inbound = context.inbound
     match inbound.origin:
         case Origin.SYNTHESIS:
-            return f"{Marker.SYSTEM} {SYNTHESISE}"
+            return f"{Marker.SYSTEM} {SYNTHESISE} {audience(context)}"
         case Origin.ROUTINE:
-            lead = 'Nobody is typing. Your reply is sent to the person; "" sends nothing.'
+            lead = f'Nobody is typing, and the reply "" sends nothing. {audience(context)}'
             return section(Marker.SCHEDULED_LOOP, [inbound.text], lead)
     channel = f"{Marker.CHANNEL} {audience(context)}"
     if inbound.channel in WITH_A_RING and not compact:

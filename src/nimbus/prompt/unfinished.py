@@ -15,9 +15,10 @@ def already_called(writes: Sequence[tuple[Call, Result | None]]) -> str:
         + ("done" if result and not result.failed else "failed, or its outcome is unknown")
         for call, result in writes[:CALLS_SHOWN]
     ]
-    more = [f"- and {len(writes) - CALLS_SHOWN} more"] * (len(writes) > CALLS_SHOWN)
+    if len(writes) > CALLS_SHOWN:
+        lines.append(f"- and {len(writes) - CALLS_SHOWN} more")
     lead = "An earlier turn ended without an answer after these calls. Do not repeat what is done."
-    return "\n".join([lead, *lines, *more])
+    return "\n".join([lead, *lines])
 
 
 def awaiting_approval(tool: str) -> str:

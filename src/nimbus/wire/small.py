@@ -33,7 +33,10 @@ def read(document: Json, output: Output) -> None:
         return
     written = split_thinking(output.text)[1]
     match object_in(_FENCE.sub("", written)):
-        case {"name": str(name), "arguments": dict(given)}:
+        case {"name": str(name), "arguments": dict() | str() as arguments}:
+            given = arguments if isinstance(arguments, dict) else object_in(arguments)
+            if given is None:
+                return
             output.text, output.native = "", [{"type": INLINE, "text": written}]
             _take(name, given, output)
 
@@ -46,10 +49,12 @@ def _take(name: str, given: Json, output: Output) -> None:
     elif form.tool:
         for tool, arguments in choices.real_calls(form, given, transcript):
             output.add_call("", tool, arguments)
-    elif transcript.prompt.contract:
-        output.add_call("", FINISH, {"reply": given.get("reply"), "memory": "", "ask": ""})
     else:
-        output.text = str(given.get("reply") or "")
+        reply = "\n\n".join(value for value in given.values() if isinstance(value, str))
+        if transcript.prompt.contract:
+            output.add_call("", FINISH, {"reply": reply, "memory": "", "ask": ""})
+        else:
+            output.text = reply
 
 
 WIRE = replace(chat.WIRE, body=body, read=read)

@@ -12,6 +12,8 @@ _CHARACTERS = re.compile(
     r"|\\u[dD][89abAB][0-9a-fA-F]{2}(?:\\u[dD][c-fC-F][0-9a-fA-F]{2}|(?=[^\\]|\\[^u]|\\u[0-9a-fA-F]{4})))*+"
 )
 _BLANKS = re.compile(r"\s+")
+# What follows one of these may be reasoning or a call, so the rest waits until the whole answer has been checked.
+_DOUBTFUL = ("<think>", "</think>", "<tool_call", "<function", "[TOOL", "<|")
 _LONGEST_ESCAPE = 12
 _LOOK_BACK = 64
 
@@ -22,11 +24,19 @@ class ReplyStream:
         self._unread = ""
         self._wrappings: tuple[str, ...] = ("{", "```", "<think>")
         self._read = self._opening
+        self._held = ""
 
     def feed(self, piece: str) -> str:
         """What this piece adds to the reply."""
         self._unread += piece
-        return self._read()
+        text = self._held + self._read()
+        starts = [text.index(mark) for mark in _DOUBTFUL if mark in text]
+        if starts:
+            self._held, self._read = "", self._ended
+            return text[: min(starts)]
+        safe = len(text) if self._read == self._ended else len(text) - _begun_mark(text)
+        self._held = text[safe:]
+        return text[:safe]
 
     def _opening(self) -> str:
         text = self._unread = self._unread.lstrip()
@@ -68,3 +78,12 @@ class ReplyStream:
     def _ended(self) -> str:
         self._unread = ""
         return ""
+
+
+def _begun_mark(text: str) -> int:
+    """How many of the last characters could be the start of a doubtful mark."""
+    tail = text[-max(map(len, _DOUBTFUL)) :]
+    for start, character in enumerate(tail):
+        if character in "<[" and any(mark.startswith(tail[start:]) for mark in _DOUBTFUL):
+            return len(tail) - start
+    return 0

@@ -11,6 +11,7 @@ from nimbus.core.small.forms import (
     CANNOT,
     NEW_CHAT,
     NUMBER,
+    REMEMBERED,
     REPEAT,
     REPLY,
     SCHEDULE,
@@ -20,10 +21,13 @@ from nimbus.core.small.forms import (
     forms_of,
 )
 from nimbus.core.time_words import phrases
-from nimbus.core.transcript import Json, Transcript
+from nimbus.core.transcript import Json, Prompt, Transcript
 
 WHEN_CHARACTERS = 200
-_NUMBERS = {"memory": re.compile(r"#(\d{1,9}) "), "loop": re.compile(r"^\[(\d{1,9})] ", re.MULTILINE)}
+# For each family: the tool that lists its things, and how a line of that result or a note begins.
+_LISTERS = {"memory": SEARCH_MEMORY.tool, "loop": "loop.list"}
+_LISTED = re.compile(r"^[#\[](\d{1,9})]? ", re.MULTILINE)
+_NOTED = re.compile(rf"^{re.escape(REMEMBERED)} #(\d{{1,9}}) ", re.MULTILINE)
 _ADDRESS = re.compile(r"https?://|\w\.[a-z]{2}", re.IGNORECASE)
 
 
@@ -34,13 +38,12 @@ def open_to(transcript: Transcript, last: bool) -> list[Form]:
     results = transcript.rounds[-1].results if transcript.rounds else ()
     if results and all(result.failed for result in results):
         del forms[REPLY.name]  # it would report success all the same; it may try again, or decline
-    shown = _shown(transcript)
-    return [form for form in forms.values() if _can_work(form, shown, transcript)]
+    return [form for form in forms.values() if _can_work(form, transcript)]
 
 
 def real_calls(form: Form, given: Json, transcript: Transcript) -> list[tuple[str, Json]]:
     offered = {tool.name for tool in transcript.prompt.tools}
-    if form.numbered and str(given.get(NUMBER)) not in _NUMBERS[form.numbered].findall(_shown(transcript)):
+    if form.numbered and str(given.get(NUMBER)) not in _numbers(form.numbered, transcript):
         return [_look_first(form, given, transcript)]
     if form.tool == SCHEDULE.tool and _repeats(str(given.get("when"))):
         return [(REPEAT.tool, REPEAT.to_real(given))]
@@ -49,31 +52,41 @@ def real_calls(form: Form, given: Json, transcript: Transcript) -> list[tuple[st
     return [(form.tool, form.to_real(given))]
 
 
-def _can_work(form: Form, shown: str, transcript: Transcript) -> bool:
+def _can_work(form: Form, transcript: Transcript) -> bool:
+    results = [result for round_ in transcript.rounds for result in round_.results]
     if form.numbered == "memory":
-        return bool(_NUMBERS["memory"].search(shown))
+        return bool(_numbers("memory", transcript))
     if form.tool == "web.fetch":
-        return bool(_ADDRESS.search(shown))
+        texts = [*_conversation(transcript.prompt), *(result.text for result in results)]
+        return any(map(_ADDRESS.search, texts))
     if form.tool == "results.get":
-        return any(result.tag for round_ in transcript.rounds for result in round_.results)
+        return any(result.tag for result in results)
     return True
 
 
-def _shown(transcript: Transcript) -> str:
-    """All that the model has read but the rules and the examples."""
-    prompt = transcript.prompt
-    earlier = dropwhile(
-        lambda text: not text.startswith(NEW_CHAT), (message.text for message in prompt.earlier)
-    )
-    results = (result.text for round_ in transcript.rounds for result in round_.results)
-    return "\n".join([*earlier, prompt.input, *results])
+def _conversation(prompt: Prompt) -> list[str]:
+    """Without the examples."""
+    texts = (message.text for message in prompt.earlier)
+    return [*dropwhile(lambda text: not text.startswith(NEW_CHAT), texts), prompt.input]
+
+
+def _numbers(family: str, transcript: Transcript) -> list[str]:
+    """Those that Nimbus itself has shown. "Order #1" in a message is none."""
+    numbers = []
+    for round_ in transcript.rounds:
+        for call, result in round_.exchanges:
+            if call.name == _LISTERS[family]:
+                numbers += _LISTED.findall(result.text)
+    if family == "memory":
+        for text in _conversation(transcript.prompt):
+            numbers += _NOTED.findall(text)
+    return numbers
 
 
 def _look_first(form: Form, given: Json, transcript: Transcript) -> tuple[str, Json]:
     """A number that the model was never shown is a guess, and could erase the wrong thing."""
-    if form.numbered == "loop":
-        return "loop.list", {}
-    return SEARCH_MEMORY.tool, {"query": given.get("fact") or transcript.prompt.input[-200:]}
+    words = given.get("fact") or transcript.prompt.input[-200:]
+    return _LISTERS[form.numbered], {"query": words} if form.numbered == "memory" else {}
 
 
 def _repeats(when: str) -> bool:

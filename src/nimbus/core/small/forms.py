@@ -9,6 +9,7 @@ from nimbus.core.text import one_line, shorten
 from nimbus.core.transcript import Json, ToolSpec
 
 RESULT, ERROR, NEW_CHAT = "[TOOL RESULT]", "[TOOL ERROR]", "[NEW CHAT]"
+REMEMBERED = "(You remember:"
 PATH = "path"  # stands for the two arguments project and name
 NUMBER = "number"  # names a memory or a reminder
 OFFSET = "offset"  # the only optional argument
@@ -97,15 +98,18 @@ BUILT_IN = (
         "files.edit",
         "Take a line off a list or file.",
         {PATH: PATH, "text": "old"},
-        {"new": ""},
+        {"new": "", "line": True},
     ),
     Form(
         "replace_in_file", "files.edit", "Change words in a file.", {PATH: PATH, "old": "old", "new": "new"}
     ),
     Form("open_page", "web.fetch", "Read a web page.", {"url": "url"}),
+    Form("clock", "device.status", "Tell what time it is now.", {}),
     Form("search_web", "web.search", "Search the internet.", {"words": "query"}),
     Form("read_more", "results.get", "Go on in a result that was cut.", {"tag": "tag", OFFSET: OFFSET}),
-    Form("read_skill", "skill.get", "Read how to do one of the skills below.", {"skill": "id"}),
+    Form(
+        "read_skill", "skill.get", "Read how to do one of the skills below.", {"skill": "id", OFFSET: OFFSET}
+    ),
     Form("run_command", "shell.run", "Run a shell command.", {"command": "command"}),
     Form("find_tool", "tools.search", "Find more tools of the connected servers.", {"words": "query"}),
     Form("use_tool", "tools.call", "Run a tool that find_tool found."),

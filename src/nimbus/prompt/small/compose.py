@@ -99,7 +99,7 @@ def _history(window: Sequence[Line], forms: dict[str, Form]) -> list[Earlier]:
     messages: list[Earlier] = []
     for line in window:
         if line.role == "user":
-            messages += _request(line)
+            messages += _request(line, forms)
             continue
         if messages and messages[-1].role == "assistant":  # a reminder; many templates refuse two in a row
             messages.append(Earlier("user", "(later)"))
@@ -109,14 +109,19 @@ def _history(window: Sequence[Line], forms: dict[str, Form]) -> list[Earlier]:
     return messages
 
 
-def _request(line: Line) -> list[Earlier]:
+def _request(line: Line, forms: dict[str, Form]) -> list[Earlier]:
+    """A turn that left no reply is shown whole here."""
     said = _spoken(line.speaker, line.text)
-    if not line.ended:
-        return [Earlier("user", said)]
-    return [
-        Earlier("user", f"{said}\n({blocks.ENDINGS[line.ended]})"),
-        Earlier("assistant", reply_text(defuse(line.partial) or "I did not finish that.")),
-    ]
+    if line.ended:
+        said += f"\n({blocks.ENDINGS[line.ended]})"
+    messages = [Earlier("user", said)]
+    for deed in line.deeds[-DEEDS_SHOWN:]:
+        messages += _deed(deed, forms)
+    if line.ended:
+        messages.append(Earlier("assistant", reply_text(defuse(line.partial) or "I did not finish that.")))
+    elif line.deeds:
+        messages.append(Earlier("assistant", reply_text("")))
+    return messages
 
 
 def _spoken(speaker: str, text: str) -> str:
@@ -152,6 +157,6 @@ def _occasion(inbound: Inbound) -> str:
     if inbound.origin is Origin.SYNTHESIS:
         return f"{blocks.section(Marker.FRESH_RESULTS, [inbound.text])}\n\nTell me what they found."
     if inbound.origin is Origin.ROUTINE:
-        lead = "It is time for this. If it is something that I must do, remind me of it in your reply."
+        lead = "It is time for this. If it is something that I must do, remind me of it. An empty reply sends nothing."
         return blocks.section(Marker.SCHEDULED_LOOP, [inbound.text], lead)
     return _spoken(inbound.actor.name if inbound.actor.in_group else "", inbound.text)

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable
 
-from nimbus.core.small.forms import HAS_A_FORM, Form
-from nimbus.core.text import shorten
+from nimbus.core.small.forms import HAS_A_FORM, REMEMBERED, Form
 from nimbus.core.transcript import ToolSpec
 from nimbus.prompt.context import Context
+from nimbus.prompt.fitting import without_middle
 from nimbus.prompt.outside_text import defuse, defuse_line
 
 REQUEST_BYTES = 300
@@ -54,12 +54,14 @@ def _kinds(form: Form) -> dict[str, object]:
 
 def with_notes(said: str, memories: Iterable[str] = (), files: Iterable[str] = ()) -> str:
     """Set apart by brackets, or the model takes them for part of the request."""
-    notes = [f"(You remember: {defuse_line(memory)})" for memory in memories]
+    notes = [f"{REMEMBERED} {defuse_line(memory)})" for memory in memories]
     notes += [f"(There is a file {defuse_line(file)})" for file in files]
     return "\n".join(filter(None, [*notes, said]))
 
 
 def after_results(request: str) -> str:
     """Without this, the model stops after the first of two jobs, or acts whatever a reading was."""
-    request = shorten(defuse_line(request), REQUEST_BYTES)
+    request = defuse_line(
+        without_middle(request, REQUEST_BYTES)
+    )  # with pasted text, the ask is at either end
     return f"The request was: {request}\nIf a step of it is still needed, call its tool. Otherwise reply."
