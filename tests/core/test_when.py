@@ -251,6 +251,8 @@ def test_a_reminders_time_may_stand_anywhere_in_it(typed, meant, text):
      "except Sundays daily at 9am pills", "starting Monday every day at 9am pills", "every day at 9am for a week pills",
      "between 5 and 6pm call", "ten till 5pm call", "9am tokyo time call", "9am BRT call", "9am (Friday) call",
      "March 5 9am 2028 tax", "15.1 9am tax", "pay 12.50 tomorrow", "tomorrow at 7 dinner with Kim",
+     "in 2 days evening call", "9am Friday fortnight vet", "9am on the Monday before Easter tax", "2nd Friday at 9am bins",
+     "9am on Mondays and the 1st rent", "twice daily at 9am pills", "the following Monday at 9am vet",
      "Friday and Saturday at 9am market", "jeden Tag um 18:00 Tee", "el lunes a las 18:00 té", "明日 18:00 お茶",
      "morgen um 8 abends Tee", "mañana a las 8 y media té", "dans 1 heure et demie thé", "à 18h demain thé",
      "vendredi prochain à 18:00 thé", "Freitag um 18:00 nächste Woche Tee", "um 18 Uhr am 5. März Tee"],

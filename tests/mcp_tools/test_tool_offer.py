@@ -127,3 +127,8 @@ async def test_a_search_fits_its_room_and_a_name_gives_the_whole_schema():
 def test_a_tool_is_chosen_however_the_owner_spells_it(written):
     assert offer.is_chosen("web.fetch", [written])
     assert not offer.is_chosen("webhooks.list", [written])
+
+
+def test_a_choice_that_names_no_tool_is_found():
+    made = registry(server("a", 1), off=["garden.mo", "a.*"], listed=["Garden"])
+    assert made.misspelled() == ["garden.mo"]

@@ -271,3 +271,8 @@ def test_a_deleted_chat_leaves_no_run_that_seems_to_go_on_and_no_proposal(rig):
     nimbus.http.delete("/api/chats/main").raise_for_status()
     assert "deleted with its chat" in nimbus.cli("routines", "runs", "1").stdout
     assert [routine["name"] for routine in loops(nimbus)] == ["news"]
+
+
+def test_a_long_name_is_kept_whole(rig):
+    name = "Утренняя сводка новостей, погоды и семейного календаря"
+    assert create(rig.start("openai"), name=name)["name"] == name

@@ -30,7 +30,7 @@ _DATE = rf"(?:\d\d?[-./]\d\d?\.?|{MONTH}\d\d?|[a-z]+(?:teenth|tieth|ty-[a-z]+)|e
 _BEFORE_ANY = (
     r"\b(?:(?:every|each)(?: other| third| last| \w+ (?:days?|weeks?|months?))?|except|excluding|not"
     r"|starting|beginning|till|after|between \S+ and"
-    r"|alternate|alternating|bi-?weekly|fortnightly|twenty|thirty|in \d+) \Z"
+    r"|alternate|alternating|bi-?weekly|fortnightly|twenty|thirty|twice|following|\d(?:st|nd|rd|th)|in \d+) \Z"
 )
 _BEFORE_A_REPEAT = rf"\b(?:from|until|except|starting) (?:{WEEKDAY}|tomorrow)s?,? \Z"
 _BEFORE_A_CLOCK = rf"(?:\b(?:{_DATE}|(?:of|in) {MONTH})|\({WEEKDAY}\)),? \Z"
@@ -38,11 +38,15 @@ _AN_OCCASION = rf"(?:\A(?!about|for|to)|\b(?:on|in|after|before|of) )(?:\S+ ){{0
 _AFTER_ANY = (
     r",? (?:(?:except|excluding|apart from|but not|until|till|starting|between|next|every|each|[ap]\.?m)\b"
     r"|(?:and|or|to|-|for|from) \d|(?:and|or) (?:at|on|in|tomorrow)\b|\d\d?(?:st|nd|rd|th)\b|on (?!the [a-z])"
+    rf"|on the {WEEKDAY}\b|after (?:this|that)\b|fortnight\b|(?:and|or) the \d"
     r"|20\d\d\b|(?:the )?(?:day|week) (?:after|before)\b|(?!bed|nap|bath|tea|lunch|dinner|story|play)[a-z]+ time\b)"
 )
 _AFTER_A_REPEAT = rf",? (?:during|from|only|for {_FEW})\b"
 _AFTER_A_CLOCK = rf",? (?:{_DATE}(?!\S)|\((?:{WEEKDAY}|tomorrow)\))"
 _AFTER_A_DELAY = rf" and (?:a quarter|(?!an?\b){_FEW})\b"
+_AFTER_DAYS = (
+    r",? (?:morning|afternoon|evening|night|(?:after|before) (?:breakfast|lunch|dinner|work|school))\b"
+)
 _IN_THE_EVENING = re.compile(
     r"(?i)\b(dinner|supper|evening|night|tonight|bedtime|abends?|nachts|nachmittags?|soir|après-midi|pomeriggio|middags|tarde|noche|sera|avonds|noite"
     r"|wieczorem|вечера|вечером)\b"
@@ -62,6 +66,8 @@ def may_change(text: str, phrase: Phrase, whole: Phrase) -> bool:
     if after.startswith(":"):
         return False
     if (delay := whole.get(Sort.DELAY)) and not (counts_days(delay) and whole.has(Sort.CLOCK)):
+        if counts_days(delay) and _starts(_AFTER_DAYS, after):
+            return True
         return _starts(_AFTER_A_DELAY, after) or _has_foreign_qualifier("", after)
     if _ends(_BEFORE_ANY, before) or _starts(_AFTER_ANY, after) or _has_foreign_qualifier(before, after):
         return True

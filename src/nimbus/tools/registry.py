@@ -90,6 +90,16 @@ class Registry:
     def is_off(self, name: str) -> bool:
         return is_chosen(name, self._choice().off)
 
+    def misspelled(self) -> list[str]:
+        """The owner's choices that name no tool."""
+        choice = self._choice()
+        names = [tool.name for tool in self.everything()]
+        return [
+            written
+            for written in (*choice.off, *choice.listed, *choice.unlisted)
+            if not any(is_chosen(name, [written]) for name in names)
+        ]
+
     def obstacle(self, tool: Tool, caller: Caller) -> str:
         """Why the caller cannot use the tool now, or nothing."""
         if self.is_off(tool.name):

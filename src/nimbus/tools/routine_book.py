@@ -22,6 +22,7 @@ ROUTINE = "routine"
 
 MOST = {Kind.ROUTINE: 2000, Kind.REMINDER: 500, Kind.WAKEUP: 4}  # for one person
 PROMPT_CHARACTERS = 8000
+NAME_CHARACTERS = 200
 TOKENS_A_RUN = 4000  # a short run with one tool call, for a warning only
 
 
@@ -52,7 +53,9 @@ class RoutineBook:
             self.check_chat(tx, routine)
             self.check_schedule(routine.schedule)
         hide = self._config.secrets.hide
-        name = shorten(one_line(hide(routine.name or routine.prompt)), 60)
+        if len(routine.name) > NAME_CHARACTERS:
+            raise Refused(f"Its name may have {NAME_CHARACTERS} characters at most.")
+        name = one_line(hide(routine.name)) or shorten(one_line(hide(routine.prompt)), 60)
         routine = replace(
             routine, name=name, prompt=hide(routine.prompt), due=routine.due or self.next_time(routine)
         )

@@ -15,7 +15,7 @@ from nimbus.engine.subagents.spawning import terminate
 from nimbus.store import jobs, marks, people, routines, turns, usage
 from nimbus.store.db import Transaction
 from nimbus.store.routines import Kind, Routine, State
-from nimbus.tools.routine_book import PROMPT_CHARACTERS
+from nimbus.tools.routine_book import NAME_CHARACTERS, PROMPT_CHARACTERS
 from nimbus.web.auth import Unauthorized
 from nimbus.web.routes import NEWEST, Body, Call, ChatName, Id, Limit, Short, route
 
@@ -33,7 +33,7 @@ class NewRoutine(Body):
 
 
 class RoutineChanges(Body):
-    name: str | None = Field(None, min_length=1, max_length=60)
+    name: str | None = Field(None, min_length=1, max_length=NAME_CHARACTERS)
     prompt: str | None = Field(None, pattern=r"\S", max_length=PROMPT_CHARACTERS)
     schedule: Schedule | None = None
     when: Short | None = None

@@ -96,7 +96,7 @@ export function editRoutine(routine, onSave) {
   openForm({
     title: routine ? "Edit the routine" : "New routine",
     wide: true,
-    body: html`<${Field} label="Name" name="name" value=${routine?.name} maxlength="60" required placeholder="Morning briefing" />
+    body: html`<${Field} label="Name" name="name" value=${routine?.name} maxlength="200" required placeholder="Morning briefing" />
       <${Field} label="What to do" name="prompt" rows="4" value=${routine?.prompt} required />
       <${ScheduleFields} routine=${routine} />
       <div class="fields">
