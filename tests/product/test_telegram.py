@@ -330,6 +330,28 @@ def test_a_waiting_answer_is_withdrawn_with_its_chat_or_account(rig, bot, person
     assert "THE-ANSWER" not in bot.shown(person)
 
 
+def test_a_group_with_no_access_reaches_no_model(rig, bot):
+    nimbus = start(rig)
+    bot.say(MEMBER, "/status", group=GROUP)
+    sees(bot, GROUP, "idle")
+    nimbus.http.patch("/api/people/3", json={"role": "unknown"}).raise_for_status()
+    bot.say(MEMBER, "@test_bot Q1", group=GROUP)
+    bot.say(MEMBER, "Q2")
+    sees(bot, MEMBER, "ok")
+    assert not rig["openai"].turns("Q1")
+
+
+def test_an_id_taken_off_the_admins_runs_no_more_tools_as_the_owner(rig, bot):
+    rig["openai"].on("Q1", held := Held(Call(("ledger.append", {"entry": "rent"}))))
+    nimbus = start(rig, ledger="never")
+    bot.say(OWNER, "Q1")
+    held.until_asked()
+    nimbus.http.post("/api/orch", json={"telegram": {"admins": []}}).raise_for_status()
+    wait_for(lambda: nimbus.replies("Stopped", f"telegram:{OWNER}"), "the stop")
+    held.release()
+    assert rig.booked() == []
+
+
 def test_an_account_that_is_unpaired_during_a_turn_gets_nothing_and_stays_unpaired(rig, bot):
     rig["openai"].on("Q1", held := Held(Finish("THE-ANSWER")))
     nimbus = start(rig)
@@ -337,11 +359,11 @@ def test_an_account_that_is_unpaired_during_a_turn_gets_nothing_and_stays_unpair
     held.until_asked()
     nimbus.http.delete(f"/api/people/1/identities/telegram:{OWNER}").raise_for_status()
     held.release()
-    wait_for(lambda: nimbus.replies("THE-ANSWER", f"telegram:{OWNER}"), "the answer")
+    assert nimbus.replies(chat=f"telegram:{OWNER}") == ["Stopped."]
     nimbus.restart()
     bot.say(OWNER, "Q2")
     sees(bot, OWNER, "private")
-    assert "THE-ANSWER" not in bot.shown(OWNER)
+    assert len(bot.to(OWNER)) == 1
 
 
 def test_a_code_that_a_lowered_admin_made_for_someone_else_is_void(rig, bot):

@@ -4,7 +4,7 @@ from nimbus.core.people import OWNER, Role
 from nimbus.engine.door import PERSON, announce
 from nimbus.engine.events import Bus
 from nimbus.engine.inbox import Inbox
-from nimbus.store import approvals, jobs, people, turns
+from nimbus.store import approvals, chats, jobs, people, turns
 from nimbus.store.db import Database, Transaction
 from nimbus.store.people import Person
 
@@ -50,3 +50,15 @@ class Access:
         await self._db.write(end_sub_agents)
         await self._inbox.stop_turns(turns.unclosed_of(self._db.read, person))
         self._inbox.stop_side_work(person)
+
+    async def end_work_of_unpaired(self, person: int) -> None:
+        """What an account asked for in this person's name, while it was still theirs."""
+        read = self._db.read
+        orphans = [
+            turn
+            for turn in turns.unclosed_of(read, person)
+            if turn.inbound.attended
+            and turn.inbound.route
+            and not chats.get(read, turn.inbound.actor.person, turn.inbound.chat).route
+        ]
+        await self._inbox.stop_turns(orphans)

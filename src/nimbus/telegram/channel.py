@@ -4,6 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from nimbus.core.errors import Unavailable
+from nimbus.core.people import OWNER
 from nimbus.core.settings.telegram import TelegramSettings
 from nimbus.core.transcript import Json
 from nimbus.engine.access import Access
@@ -74,8 +75,10 @@ class Telegram:
         from nimbus.telegram import roster
 
         parts = self._assistant.parts
+        access = Access(parts.db, parts.bus, self._assistant.inbox)
         for person in await parts.db.write(lambda tx: roster.follow(tx, settings)):
-            await Access(parts.db, parts.bus, self._assistant.inbox).end_work_of(person)
+            await access.end_work_of(person)
+        await access.end_work_of_unpaired(OWNER.person)  # an id that was taken off `admins`
 
     async def _until_changed(self, before: TelegramSettings) -> TelegramSettings:
         while self._config.settings.telegram == before:

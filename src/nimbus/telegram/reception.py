@@ -114,6 +114,8 @@ class Reception:
         is_ours = first.command in self._assistant.commands.known  # in a group, others may be another bot's
         if not is_ours and not any(message.addressed for message in messages):
             return lambda tx: None
+        if roster.is_shut_out(db.read, first.place):
+            return lambda tx: None
         speaker = roster.known(db.read, first.sender)
         pairs = first.text.split()[:1] == ["/start"] or self._assistant.door.whose_code(db.read, first.text)
         if speaker is None or pairs:

@@ -22,6 +22,12 @@ def known(db: Reader, sender: Sender) -> Actor | None:
     return actor if actor and actor.role is not Role.UNKNOWN else None
 
 
+def is_shut_out(db: Reader, place: Place) -> bool:
+    """Whether it is a group whose role was set to unknown."""
+    group = people.by_identity(db, identity(place.chat)) if place.is_group else None
+    return group is not None and group.role is Role.UNKNOWN
+
+
 def belongs_to(db: Reader, place: Place, person: int) -> bool:
     """Whether what is theirs may still be sent there."""
     holder = people.by_identity(db, identity(place.chat))

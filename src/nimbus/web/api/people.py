@@ -94,6 +94,7 @@ async def unpair(call: Call, id: Id, identity: Short) -> None:
         announce(tx, call.parts.bus, id)
 
     await call.db.write(commit)
+    await _access(call).end_work_of_unpaired(id)
 
 
 @route("GET", "/api/telegram")
