@@ -112,6 +112,7 @@ class Write:
     work: Callable[[Transaction], Any]
     tx: Transaction
     done: asyncio.Future[Any]
+    lingers: bool = False
     value: Any = None
     error: Exception | None = None
 
@@ -131,23 +132,19 @@ class Database:
         """For quick, indexed reads on the event loop. Slow ones go through `scan`."""
         self._topics: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._queue: SimpleQueue[Write | None] = SimpleQueue()
-        self._lingering: list[Write] = []
         self._thread = Thread(target=self._serve, name="database", daemon=True)
         self._thread.start()
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a transaction and return once it is on disk. Cancelling the wait does not undo it."""
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._submit_lingering()
         self._submit(Write(work, Transaction(self._writing), done))
         return await done
 
     async def write_with_next(self, work: Callable[[Transaction], T]) -> T:
         """`write`, when another is about to follow. It waits a moment for that one, and they share a commit."""
-        loop = asyncio.get_running_loop()
-        done: asyncio.Future[T] = loop.create_future()
-        self._lingering.append(Write(work, Transaction(self._writing), done))
-        loop.call_later(LINGER_SECONDS, self._submit_lingering)
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._submit(Write(work, Transaction(self._writing), done, lingers=True))
         return await done
 
     async def insist(
@@ -183,8 +180,6 @@ class Database:
         event.clear()
 
     def close(self) -> None:
-        for write in self._lingering:
-            self._queue.put(write)
         self._queue.put(None)
         self._thread.join()
         self._reading.close()
@@ -199,10 +194,6 @@ class Database:
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
-    def _submit_lingering(self) -> None:
-        while self._lingering:
-            self._submit(self._lingering.pop(0))
-
     def _submit(self, write: Write) -> None:
         self._queue.put(write)
 
@@ -214,6 +205,9 @@ class Database:
             except Empty:
                 sweeper.step()
                 continue
+            if queued[0] and queued[0].lingers:
+                with suppress(Empty):
+                    queued.append(self._queue.get(timeout=LINGER_SECONDS))
             while not self._queue.empty():
                 queued.append(self._queue.get())
             if batch := [write for write in queued if write]:
