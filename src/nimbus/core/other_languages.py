@@ -55,7 +55,7 @@ def _reading(words: str, language: Any) -> str | None:
 
 
 def _is_doubtful(words: list[str], language: Any) -> bool:
-    ends_in_filler = words[-1] != "uhr" and words[-1] in language.info["skip"]  # the "y" of "y media"
+    ends_in_filler = words[-1] != "uhr" and words[-1] in ("in", *language.info["skip"])
     is_abbreviated = len(words[0]) < SHORTEST_NAME and re.match(r"[a-z]+day", _translated(words[0], language))
     return ends_in_filler or bool(is_abbreviated)  # "Sam" is a name before it is a Saturday
 

@@ -39,6 +39,7 @@ _AFTER_ANY = (
     r",? (?:(?:except|excluding|apart from|but not|until|till|starting|between|next|every|each|[ap]\.?m)\b"
     r"|(?:and|or|to|-|for|from) \d|(?:and|or) (?:at|on|in|tomorrow)\b|\d\d?(?:st|nd|rd|th)\b|on (?!the [a-z])"
     rf"|on the {WEEKDAY}\b|after (?:this|that)\b|fortnight\b|(?:and|or) the \d"
+    rf"|(?:after|before|in|odd|even|alternate) (?:\S+ ){{0,2}}{_OCCASION}\b"
     r"|20\d\d\b|(?:the )?(?:day|week) (?:after|before)\b|(?!bed|nap|bath|tea|lunch|dinner|story|play)[a-z]+ time\b)"
 )
 _AFTER_A_REPEAT = rf",? (?:during|from|only|for {_FEW})\b"
@@ -48,8 +49,8 @@ _AFTER_DAYS = (
     r",? (?:morning|afternoon|evening|night|(?:after|before) (?:breakfast|lunch|dinner|work|school))\b"
 )
 _IN_THE_EVENING = re.compile(
-    r"(?i)\b(dinner|supper|evening|night|tonight|bedtime|abends?|nachts|nachmittags?|soir|après-midi|pomeriggio|middags|tarde|noche|sera|avonds|noite"
-    r"|wieczorem|вечера|вечером)\b"
+    r"(?i)\b(dinner|supper|evening|night|tonight|bedtime|abends?|nachts?|nachmittags?|soir|après-midi"
+    r"|pomeriggio|middags|tarde|noche|sera|avonds|noite|wieczorem|вечера|вечером)\b"
 )
 # What dateparser does not know in its languages: every, next, and parts of an hour.
 _IN_OTHER_LANGUAGES = re.compile(
@@ -63,8 +64,8 @@ def may_change(text: str, phrase: Phrase, whole: Phrase) -> bool:
     """`phrase` is the part of the `whole` time that stands in one place of the text."""
     before = text[max(phrase.start - NEAR, 0) : phrase.start]
     after = text[phrase.end : phrase.end + NEAR]
-    if after.startswith(":"):
-        return False
+    if after.startswith(":"):  # the person has marked where the time ends
+        after = ""
     if (delay := whole.get(Sort.DELAY)) and not (counts_days(delay) and whole.has(Sort.CLOCK)):
         if counts_days(delay) and _starts(_AFTER_DAYS, after):
             return True

@@ -56,7 +56,7 @@ def models(everything: bool, refresh: bool, as_json: bool) -> None:
             f"{m['provider']}/{m['id']}",
             m["size"],
             m["context_tokens"] or "-",
-            ",".join(m["roles"]) + " (unusable)" * (not m["usable"]),
+            ",".join(m["roles"]) + ("" if m["usable"] else " (unusable)"),
             ",".join(m["capabilities"]),
         )
         for m in found["models"]
