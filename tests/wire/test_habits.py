@@ -70,9 +70,34 @@ def test_a_schema_that_is_refused_is_sent_again_in_plain_keywords():
 
 
 def test_a_choice_between_shapes_stays_a_choice():
-    assert plain({"oneOf": [{"type": "string"}, {"type": "number"}]}) == {
-        "anyOf": [{"type": "string"}, {"type": "number"}]
-    }
+    shapes = [{"type": "string"}, {"type": "number"}]
+    assert plain({"properties": {"size": {"oneOf": shapes}}})["properties"] == {"size": {"anyOf": shapes}}
+
+
+FREE = {
+    "type": "object",
+    "properties": {
+        "arguments": {"type": "object"},
+        "rows": {"type": "array", "items": {"type": ["object", "null"], "properties": {}}},
+        "either": {"anyOf": [{"type": "object"}, {"type": "string"}]},
+        "text": {"type": "string"},
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("service", "model"),
+    [("gemini", "gemini-3.8-flash"), ("xai", "grok-4.7"), ("openrouter", "x-ai/grok-4.7"), ("", "gemini-3")],
+)
+def test_an_object_with_free_keys_reaches_its_tool_from_a_model_that_writes_only_named_keys(service, model):
+    tools = (ToolSpec("tools.call", "", FREE), ToolSpec("loop.list", "", {"type": "object"}))
+    asked = on(request("custom", model=model, tools=tools), service=service)
+    free, bare, _ = (tool["function"]["parameters"] for tool in dialects.render(asked).body["tools"])
+    assert "object" not in [child.get("type") for child in free["properties"].values()]
+    assert bare == {"type": "object", "properties": {}}
+    written = {"arguments": '{"bed": 2}', "rows": ['{"a": 1}', "{cut"], "either": "{}", "text": "{}"}
+    (call,) = played(asked, "", ("tools_call", json.dumps(written))).calls
+    assert json.loads(call.arguments) == written | {"arguments": {"bed": 2}, "rows": [{"a": 1}, "{cut"]}
 
 
 @pytest.mark.parametrize(
@@ -187,6 +212,29 @@ def test_a_small_model_does_not_think_unless_the_owner_says_so():
     assert dialects.render(small).body["chat_template_kwargs"] == {"enable_thinking": False}
     assert dialects.render(on(small, server="ollama")).body["think"] is False
     assert "chat_template_kwargs" not in dialects.render(on(small, reasoning_effort="low")).body
+
+
+def test_thinking_is_lessened_in_the_way_that_each_server_heeds():
+    small = on(request("custom", Mode.SMALL), small=True)
+    assert dialects.render(on(small, server="lmstudio")).body["reasoning_effort"] == "none"
+    assert dialects.render(on(small, server="ollama", model="gpt-oss:20b")).body["think"] == "low"
+    assert "chat_template_kwargs" not in dialects.render(on(small, self_hosted=False, service="groq")).body
+
+
+@pytest.mark.parametrize(
+    ("mode", "content", "text", "calls"),
+    [
+        (Mode.SMALL, "", "", [FINISH]),
+        (Mode.SCHEMA, "", '{"name": "reply", "arguments": {"reply": "Hi"}}', []),
+        (Mode.SMALL, "Hello", "Hello", []),
+        (Mode.TOOLS, "", "", []),
+    ],
+)
+def test_an_answer_to_a_schema_that_comes_as_thinking_is_the_answer(mode, content, text, calls):
+    thought = delta(reasoning_content='{"name": "reply", "arguments": {"reply": "Hi"}}')
+    round_, _ = read(request("custom", mode), sse(thought, delta("stop", content=content)))
+    assert round_.text == text
+    assert [call.name for call in round_.calls] == calls
 
 
 def test_ollama_is_told_its_window_and_gets_calls_and_pictures_in_its_own_form():

@@ -5,6 +5,7 @@ import pytest
 
 from nimbus.app.clock import SystemClock
 from nimbus.core.catalog import describe
+from nimbus.core.failures import Failure
 from nimbus.core.hosts import Dialect
 from nimbus.core.presets import PRESETS
 from nimbus.core.settings.providers import ProviderSettings
@@ -140,11 +141,59 @@ def lmstudio(size):
     ],
 )
 async def test_a_server_gives_its_true_window_and_its_models_size(pages, settings, window, small):
+    adjusted = await surveyed(pages, **settings)
+    assert (adjusted.context_tokens, adjusted.small) == (window, small)
+
+
+async def surveyed(pages, base_url="http://localhost:1/v1", **settings):
+    """A page may be a function, which is called for each request."""
+
     def answer(request):
         page = pages.get(request.url.path)
+        page = page() if callable(page) else page
         return httpx2.Response(200 if page else 404, json=page or {"error": "No such route."})
 
     servers = OwnServers(SystemClock(), Transport(httpx2.AsyncClient(transport=httpx2.MockTransport(answer))))
-    section = ProviderSettings(base_url="http://localhost:1", **settings)
-    adjusted = await servers.adjusted(make_host(describe("custom", "m"), section), section)
-    assert (adjusted.context_tokens, adjusted.small) == (window, small)
+    section = ProviderSettings(base_url=base_url, **settings)
+    return await servers.adjusted(make_host(describe("custom", "m"), section), section)
+
+
+def silence():
+    raise httpx2.ConnectTimeout("No answer")
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("wire", ["chat", "responses", "anthropic"])
+async def test_ollama_is_asked_on_its_own_route_whatever_wire_is_named(wire):
+    adjusted = await surveyed(ollama(14e9) | {"/api/ps": silence, "/api/generate": silence}, wire=wire)
+    assert (adjusted.server, adjusted.dialect, adjusted.context_tokens) == ("ollama", Dialect.CHAT, 8192)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(("version", "drops"), [("0.11.4", True), ("0.24.0", False), ("0.0.0", False)])
+async def test_an_old_ollama_is_not_trusted_to_refuse_what_does_not_fit(version, drops):
+    adjusted = await surveyed(ollama(14e9) | {"/api/version": {"version": version}})
+    assert (adjusted.drops_overflow, adjusted.warning) == (drops, "")
+
+
+@pytest.mark.anyio
+async def test_an_ollama_that_is_slow_at_first_is_still_recognised():
+    answers = iter([silence, lambda: {"version": "0.24.0"}])
+    listing = {"data": [{"id": "m", "owned_by": "library"}]}
+    pages = ollama(14e9) | {"/api/version": lambda: next(answers)(), "/v1/models": listing}
+    assert (await surveyed(pages)).server == "ollama"
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(("port", "silent"), [(11434, "/api/version"), (1, "/api/show")])
+async def test_an_ollama_that_does_not_answer_is_not_asked_on_the_route_that_drops(port, silent):
+    with pytest.raises(Failure):
+        await surveyed(ollama(14e9) | {silent: silence}, f"http://localhost:{port}/v1")
+
+
+@pytest.mark.anyio
+async def test_lmstudio_loads_its_model_so_that_the_first_turn_has_the_true_window():
+    pages = {"/api/v1/models": {"models": [{"key": "m", "loaded_instances": []}]}}
+    assert (await surveyed(pages)).context_tokens == 4096
+    pages["/api/v0/chat/completions"] = lambda: pages.update(lmstudio("4B"))
+    assert (await surveyed(pages)).context_tokens == 5000

@@ -41,6 +41,7 @@ class Host:
     service: str = ""  # its row in core/presets.py, if it has one
     server: str = ""  # what an own server has said that it is: llamacpp, ollama or lmstudio
     window_assumed: bool = False  # nothing has stated context_tokens
+    drops_overflow: bool = False  # it leaves out, unsaid, what its window does not hold
     query: str = ""  # follows the path of every request
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # the owner's own
     reasoning_effort: str = ""

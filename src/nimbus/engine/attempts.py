@@ -17,6 +17,7 @@ from nimbus.engine.parts import Parts
 from nimbus.engine.step import Ask
 from nimbus.prompt import budget
 from nimbus.prompt.rounds import results_size
+from nimbus.providers.metering import input_tokens
 from nimbus.store.messages import Kind
 from nimbus.wire import dialects
 from nimbus.wire.exchange import Quirk, Request
@@ -81,12 +82,19 @@ class Attempts:
                     raise
                 waits.append(wait)
                 await self._wait(wait, failure)
+                await self._identify()
 
     async def _wait(self, seconds: float, failure: Failure) -> None:
         if seconds >= WORTH_TELLING_SECONDS:  # it is no news once the turn has ended, so it is not kept
             text = f"{self.host} {happened(failure.cause)}. Trying again in {seconds:.0f} s."
             self._job.live.emit("notice", {"text": text})
         await self._parts.clock.sleep(seconds)
+
+    async def _identify(self) -> None:
+        """A server that was still starting could not say what it is, and Ollama needs its own route."""
+        router = self._parts.router
+        if self.host.self_hosted and not self.host.server and self.host.provider not in router.preparers:
+            self.host = await router.prepare(self.named)
 
     def _usable_modes(self) -> list[Mode]:
         modes = usable_modes(self.host, self._job.use_tools)
@@ -124,6 +132,9 @@ class Attempts:
         )
 
     async def _send(self, request: Request, seconds: float) -> None:
+        if self.host.drops_overflow and input_tokens(request) > self.host.context_tokens:
+            why = f"The request may not fit in its window of {self.host.context_tokens:,} tokens."
+            raise Failure(Cause.CONTEXT_OVERFLOW, why)
         parts, live = self._parts, self._job.live
         check = partial(self._check_whole, request)
         live.reset()

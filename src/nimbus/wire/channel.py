@@ -5,9 +5,10 @@ from enum import Enum, auto
 
 from nimbus.core.hosts import Dialect
 from nimbus.core.transcript import FINISH, Image, Json, Mode, ToolSpec
+from nimbus.wire.documents import encode, object_in
 from nimbus.wire.exchange import Quirk, Request
 from nimbus.wire.names import HOSTED, Names, names_of
-from nimbus.wire.plain_schemas import plain
+from nimbus.wire.plain_schemas import plain, restored
 from nimbus.wire.profiles import Profile, profile
 from nimbus.wire.schemas import schema_with_calls, turn_schema, without_refs
 
@@ -89,6 +90,14 @@ class Channel:
             schema = without_refs(schema)
         described = {"description": tool.description} if tool.description else {}
         return {"name": self.names.to_wire(tool.name), **described, schema_field: schema}
+
+    def arguments(self, name: str, written: str) -> str:
+        """Undoes, in what the model wrote, what `function` changed in that tool's schema."""
+        tool = next((tool for tool in self.tools if tool.name == name), None)
+        if not (tool and self.has_plain_schemas and (given := object_in(written))):
+            return written
+        meant = restored(given, without_refs(tool.parameters))
+        return written if meant == given else encode(meant)
 
 
 def output_limit(request: Request) -> int:

@@ -10,6 +10,7 @@ from nimbus.wire.documents import encode
 from nimbus.wire.exchange import Quirk
 from nimbus.wire.reading import Wire
 from nimbus.wire.replay import Said, Told, conversation, data_url
+from nimbus.wire.servers import Server
 
 _CHOICES: dict[Choice, str | Json] = {
     Choice.NONE: "none",
@@ -41,6 +42,8 @@ def body(channel: Channel) -> Json:
         fields["reasoning_effort"] = channel.effort
     if channel.thinking_is_off:
         fields["chat_template_kwargs"] = {"enable_thinking": False}
+        if host.server == Server.LMSTUDIO:  # it ignores the template's switch
+            fields["reasoning_effort"] = "none"
     if channel.tools and channel.profile.streams_calls and channel.may_stream_calls:
         fields["tool_stream"] = True
     if request.cache_key and host.dialect is Dialect.MISTRAL:

@@ -7,7 +7,8 @@ from typing import Any
 
 from nimbus.core.contract.reasoning import split_thinking
 from nimbus.core.failures import Cause, Failure
-from nimbus.core.transcript import FINISH, Json, Stop, Usage
+from nimbus.core.transcript import FINISH, Json, Mode, Stop, Usage
+from nimbus.wire.channel import Channel
 from nimbus.wire.documents import count, encode, object_in, string
 from nimbus.wire.errors import failure_in
 from nimbus.wire.exchange import Piece, PieceKind
@@ -197,7 +198,7 @@ def read(completion: Json, output: Output) -> None:
     choice = completion["choices"][0]
     if choice.get("error"):
         raise failure_in(choice)
-    message = choice["message"]
+    message = _with_answer_in_place(choice["message"], output.channel)
     pieces = list(pieces_in(message.get("content")))
     tagged, output.text = split_thinking(joined(pieces, PieceKind.TEXT))
     chunked, name = joined(pieces, PieceKind.THINKING), _thinking_field(message)
@@ -214,6 +215,18 @@ def read(completion: Json, output: Output) -> None:
     ]
     output.native.append(native)
     output.stop = _stop(string(choice.get("finish_reason")), string(message.get("refusal")))
+
+
+def _with_answer_in_place(message: Json, channel: Channel) -> Json:
+    """LM Studio holds a model to a schema from its first token, and may report all of that as thinking."""
+    request, name = channel.request, _thinking_field(message)
+    held = request.host.self_hosted and (channel.schema or request.transcript.prompt.mode is Mode.SMALL)
+    if not (held and name) or message.get("tool_calls"):
+        return message
+    written = joined(list(pieces_in(message.get("content"))), PieceKind.TEXT)
+    if written.strip() or object_in(string(message[name])) is None:
+        return message
+    return message | {"content": message[name], name: ""}
 
 
 def _stop(reason: str, refusal: str) -> Stop:

@@ -44,7 +44,7 @@ def _translated(sent: Json, channel: Channel) -> Json:
     if form := sent.get("response_format"):
         fields["format"] = form["json_schema"]["schema"] if "json_schema" in form else "json"
     if channel.thinking_is_off:
-        fields["think"] = False
+        fields["think"] = channel.profile.least_effort or False  # some answer nothing without it
     elif channel.effort:
         fields["think"] = _LEVELS.get(channel.effort, channel.effort)
     return fields

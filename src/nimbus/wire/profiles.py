@@ -23,7 +23,7 @@ class Profile:
     user_after_tool: bool = True  # a user message may follow a tool's result
     basic_search: bool = False  # it has only the first version of Anthropic's web search
     streams_calls: bool = False  # it holds a call's arguments back unless it is asked not to
-    plain_schemas: bool = False  # it knows only the commonest keywords of JSON Schema
+    plain_schemas: bool = False  # it knows few keywords of JSON Schema, or leaves a free object empty
     wants_reasoning: bool = False  # each earlier message of the assistant's needs reasoning_content
     wants_signatures: bool = False  # each earlier call needs a thought signature
     caches_when_marked: bool = False  # on chat completions, only what has cache_control is cached
@@ -57,10 +57,11 @@ _ROWS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("gemini", "", {"plain_schemas": True, "wants_signatures": True, "least_effort": "low"}),
     ("groq", r"^gpt-oss", {"least_effort": "low"}),
     ("openrouter", "", {"reports_cost": True}),
-    ("openrouter", r"^gemini-", {"plain_schemas": True}),
+    ("other", r"^(gemini|grok)-", {"plain_schemas": True}),
     ("openrouter", r"^claude-", {"caches_when_marked": True}),
-    ("xai", "", {"reports_cost": True}),
+    ("xai", "", {"reports_cost": True, "plain_schemas": True}),
     ("ollama", "", {"takes_refs": False}),
+    ("ollama", r"^gpt-oss", {"least_effort": "low"}),
 )
 
 

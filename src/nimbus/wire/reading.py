@@ -52,6 +52,7 @@ class Output:
         if _ESCAPED_SURROGATE.search(written) and (mended := object_in(written)):
             written = encode(mended)
         name = self.channel.names.from_wire(whole(string(name)))
+        written = self.channel.arguments(name, written)
         self.calls.append(Call(unique, name, written if written.strip() else "{}"))
         return unique
 

@@ -30,6 +30,7 @@ class Facts:
     parameters: float = 0
     tools: bool | None = None
     vision: bool | None = None
+    drops_overflow: bool = False  # an Ollama that cannot be forbidden to
 
 
 def llamacpp(properties: Json, listing: Json, model: str) -> Facts:
@@ -59,6 +60,16 @@ def ollama(shown: Json, running: Json, host: Host) -> Facts:
         tools="tools" in abilities if isinstance(abilities, list) else None,
         vision="vision" in abilities if isinstance(abilities, list) else None,
     )
+
+
+def always_truncates(version: Json) -> bool:
+    """Whether this Ollama may be too old to heed `truncate`. Its cloud and a home-made build say 0.0.0."""
+    return bool(re.match(r"0\.([1-9]|1[0-2])\.", str(version["version"])))
+
+
+def is_ollamas(listing: Json) -> bool:
+    """Ollama's /v1/models gives a model's namespace as its owner, and its own namespace is `library`."""
+    return bool(_find(_rows(listing, "data"), "owned_by", "library"))
 
 
 def lmstudio(listing: Json, older_listing: Json, model: str) -> Facts | None:

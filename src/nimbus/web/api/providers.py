@@ -13,7 +13,6 @@ from nimbus.core.settings.provider_changes import other_uses
 from nimbus.core.transcript import Json
 from nimbus.providers.local import choices, models
 from nimbus.store import routines, usage
-from nimbus.web.api import provider_setup  # noqa: F401
 from nimbus.web.routes import Body, Call, Short, route
 
 
