@@ -95,7 +95,8 @@ class Calls:
         await self._journal.flush()
 
     def _caller_now(self, host: Host, calls: int) -> Caller:
-        progress, (each, room) = self._journal.progress, result_limits(host)
+        progress = self._journal.progress
+        each, room = result_limits(host)
         if profile(host).binds_thinking:  # nothing will be folded to make room
             room -= results_size(progress.shown)
         exposure = self._watch.exposure()
@@ -165,7 +166,8 @@ class Calls:
             except TimeoutError:
                 output = Output("Outcome unknown: the turn's time ran out during this call.", failed=True)
             self._watch.returned(plan.tool, output, bool(caller.exposure))
-        text, tag = defuse(output.text), parts.results.next_tag() if size(output.text) > TAG_ABOVE else ""
+        text = defuse(output.text)
+        tag = parts.results.next_tag() if size(output.text) > TAG_ABOVE else ""
         if tag:
             self._journal.also(
                 lambda tx: results.add(tx, caller.actor.person, caller.chat, tag, "tool", name, text)

@@ -29,7 +29,10 @@ class Watch:
         self, db: Reader, journal: Journal, inbound: Inbound, run: str, *, turn: bool = True
     ) -> None:
         """A run that is not a `turn` is a sub-agent's. All that it writes is outside text, so it stores no mark."""
-        self._db, self._journal, self._run, self._turn = db, journal, run, turn
+        self._db = db
+        self._journal = journal
+        self._run = run
+        self._turn = turn
         self.inbound = inbound
         self._person = inbound.actor.person
         self._sources = marks.of(db, self._person, [run])

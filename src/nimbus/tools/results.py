@@ -24,9 +24,10 @@ def paged(text: str, offset: int, limit: int) -> str:
     shown, end = page(text, offset, limit - MARKER_BYTES)
     if offset == 0 and end == total:
         return shown
-    return (
-        f"(bytes {min(offset, total)}-{end} of {total}{f'; go on at offset {end}' * (end < total)})\n{shown}"
-    )
+    place = f"bytes {min(offset, total)}-{end} of {total}"
+    if end < total:
+        place += f"; go on at offset {end}"
+    return f"({place})\n{shown}"
 
 
 class ResultTools:

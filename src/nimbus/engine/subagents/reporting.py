@@ -50,7 +50,8 @@ class Reporting:
     def apply(self, tx: Transaction, ending: Ending) -> None:
         if ending.inbound.origin is not Origin.SYNTHESIS:
             return
-        outcome, more = ending.outcome, ending.turn and (ending.turn.session_ops or ending.turn.spawn)
+        outcome = ending.outcome
+        more = ending.turn and (ending.turn.session_ops or ending.turn.spawn)
         if outcome.status is Status.FAILED or (outcome.status is Status.OK and not outcome.text and not more):
             self._tell_raw(tx, outcome.turn)
         for job in jobs.reported_in(tx, outcome.turn):
