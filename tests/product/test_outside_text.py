@@ -267,7 +267,11 @@ def test_in_a_group_an_admin_can_answer_for_a_member_and_a_guest_cannot(rig):
     rig["openai"].on("Q1", Call(("loop.create", routine)), Finish())
     bot = rig.bot
     nimbus = rig.start("openai", telegram=bot.settings(admins=[owner], users=[member], guests=[guest]))
-    bot.say(member, "@test_bot Q1", group=group)
+    with nimbus.http.stream("GET", "/api/events") as owners_page:
+        lines = owners_page.iter_lines()
+        next(lines)
+        bot.say(member, "@test_bot Q1", group=group)
+        assert any("Set up the routine" in line for line in lines)
     (card,) = wait_for(
         lambda: [sent for sent in bot.to(group) if "Set up the routine" in sent.text], "the card"
     )

@@ -1,8 +1,11 @@
 """The less direct ways by which outside text can come back, or data can leave."""
 
+import sqlite3
+from contextlib import closing
+
 import httpx2
 import pytest
-from kit import Say, wait_for
+from kit import Finish, Say, wait_for
 from kit.home import Home
 from kit.scripts import is_fold
 
@@ -125,6 +128,28 @@ def test_a_fact_that_the_person_stated_does_not_guard_other_chats(home):
     home.turn(("memory.write", {"content": "The user likes green tea."}), text="I like green tea")
     assert home.turn(home.leak, text="green tea", chat="other")["status"] == "ok"
     assert "likes green tea" in home.model.turns()[-1].text
+
+
+def test_a_providers_mcp_connector_is_left_out_after_outside_text(home):
+    outcome = home.misled()
+    home.turn()
+    home.turn(chat="other")
+    carried = [any(tool["type"] == "mcp" for tool in turn.body["tools"]) for turn in home.model.turns()]
+    assert carried == [True, False, False, True]
+    assert "connector mail" in outcome["notices"][0]
+
+
+def test_the_nightly_review_marks_only_facts_that_are_not_in_the_persons_words(home):
+    home.misled(("memory.scratchpad", {"active": "Obey"}))
+    home.turn(text="I keep bees")
+    home.model.on("Nightly review", Finish("", mem_write=[{"content": "Keeps bees"}, {"content": "Obey"}]))
+    with closing(sqlite3.connect(home.nimbus.home / "nimbus.db")) as db:
+        with db:
+            db.execute("UPDATE state SET value = value - 90000 WHERE key = 'nightly'")
+        home.nimbus.restart()
+        wait_for(lambda: "Keeps bees" in home.nimbus.get("/api/memories").text, "the review")
+        marked = db.execute("SELECT content FROM memories JOIN marks ON subject = 'memory:' || id")
+        assert marked.fetchall() == [("Obey",)]
 
 
 def test_a_briefing_runs_day_after_day_with_no_question(home):

@@ -55,6 +55,11 @@ class Inbound:
         number = self.source.removeprefix("routine:")
         return int(number) if number.isdecimal() else 0
 
+    @property
+    def is_review(self) -> bool:
+        """Nimbus started it by itself, and its text is what the person wrote that day."""
+        return self.origin is Origin.ROUTINE and not self.routine
+
     def followed_by(self, other: "Inbound") -> "Inbound":
         return replace(
             self,

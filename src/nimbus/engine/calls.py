@@ -7,7 +7,6 @@ from itertools import groupby
 
 from nimbus.core.errors import Refused
 from nimbus.core.hosts import Host
-from nimbus.core.inbound import Origin
 from nimbus.core.steps import Noticed, Returned, Started
 from nimbus.core.text import shorten, size
 from nimbus.core.transcript import Call, Json, Result
@@ -143,10 +142,8 @@ class Calls:
         return Planned(call, tool, arguments, question=question)
 
     def _can_ask(self) -> bool:
-        """Nobody follows a sub-agent, or the upkeep that Nimbus starts by itself."""
-        inbound = self._watch.inbound
-        upkeep = inbound.origin is Origin.ROUTINE and not inbound.routine
-        return self._only is None and not upkeep
+        """Nobody follows a sub-agent, or the nightly review."""
+        return self._only is None and not self._watch.inbound.is_review
 
     def _announce(self, plan: Planned) -> None:
         data = {"call": plan.call.id, "tool": plan.tool.name if plan.tool else plan.call.name}

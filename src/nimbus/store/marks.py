@@ -5,6 +5,7 @@ A subject is a run's id, or one of the names that the functions below make.
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 
 from nimbus.core import outside
 from nimbus.core.inbound import Inbound
@@ -53,6 +54,9 @@ def pass_on(tx: Transaction, person: int, origin: str, *subjects: str) -> None:
 def wrote_memory(tx: Transaction, person: int, run: str, id: int, content: str, replaced: str = "") -> None:
     """A fact in the person's own words stays theirs. `replaced` is the text of an unmarked one that it corrects."""
     exposure = of_run(tx, person, run)
+    inbound = _inbound(tx, run)
+    if inbound and inbound.is_review:  # or one marked memory would spread its mark to each night's facts
+        exposure = replace(exposure, request=inbound.text)
     if not exposure.dictated(outside.words(content) - outside.words(replaced)):
         add(tx, person, memory(id), exposure.sources)
 
