@@ -205,3 +205,9 @@ def test_spans_follow_the_genai_conventions_and_hold_no_text(rig):
         "invoke_agent nimbus",
     ]
     assert b"gen_ai.usage.input_tokens" in received[0] and b"private words" not in received[0]
+
+
+def test_doctor_names_a_misspelled_tool(rig):
+    nimbus = rig.start("openai", tools={"off": ["shel.run", "web.fetch"]})
+    failed = [check["detail"] for check in nimbus.get("/api/doctor").json()["checks"] if not check["ok"]]
+    assert failed == ["No tool is called shel.run."]

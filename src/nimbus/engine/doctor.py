@@ -33,6 +33,7 @@ async def examine(assistant: Assistant) -> list[Check]:
         *await providers.run(parts.config.settings.usable_providers),
         *_speech(assistant),
         *_tools(assistant),
+        *_tool_names(assistant),
         *_telegram(assistant),
     ]
 
@@ -116,6 +117,15 @@ def _tools(assistant: Assistant) -> Iterator[Check]:
         yield Check(f"MCP {name}", False, hide(server.error or f"It is {server.state}."), fix, "mcp")
     for name, why in assistant.skills.approved().broken.items():
         yield Check(f"skill {name}", False, why, "Mend its SKILL.md, or remove the folder.", "skills")
+
+
+def _tool_names(assistant: Assistant) -> Iterator[Check]:
+    servers = assistant.hub.servers.items()
+    away = tuple(name.lower() for name, server in servers if server.state is not State.READY)
+    for written in assistant.parts.registry.misspelled():
+        if not written.lower().startswith(away):  # a server that is not ready may have it
+            fix = "Correct it under [tools] in config.toml."
+            yield Check("tools", False, f"No tool is called {written}.", fix, "tools")
 
 
 def _telegram(assistant: Assistant) -> Iterator[Check]:
