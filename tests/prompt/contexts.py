@@ -21,7 +21,9 @@ TOOLS = (
     ToolSpec("files.read", "Read a file.", {"properties": {"name": {}, "offset": {}}, "required": ["name"]}),
     ToolSpec("skill.get", "Read a skill.", {"properties": {"id": {}}, "required": ["id"]}),
     ToolSpec("loop.list", "List the routines.", {}, essential=False),
-    ToolSpec("house.dim", "Dim a lamp.", {"type": "object", "properties": {"room": {"type": "string"}}}),
+    ToolSpec(
+        "house.warmth", "How warm a room is.", {"type": "object", "properties": {"room": {"type": "string"}}}
+    ),
 )
 READ = Deed("files.read", {"project": "trips", "name": "lyon.md"}, answer="OUTSIDE WORDS", outside=True)
 BARE = Context(
@@ -30,7 +32,7 @@ BARE = Context(
 FULL = replace(
     BARE,
     inbound=Inbound(OWNER, "main", "Which train should I take?"),
-    servers=(Server("house", "ready", 2),),
+    servers=(Server("house", "ready", 2, reads=("house.warmth",)),),
     folders=("vault",),
     unlisted=("memory.write", "memory.episodic"),
     skills=(Named("travel", "Plan a trip."),),

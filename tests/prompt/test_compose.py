@@ -70,7 +70,7 @@ def test_without_the_loop_no_tool_is_offered_or_named(mode):
 
 def test_a_small_window_gets_a_short_prompt_and_only_essential_tools():
     prompt = composed(host=SMALL)
-    assert [tool.name for tool in prompt.tools] == ["files.read", "skill.get", "house.dim"]
+    assert [tool.name for tool in prompt.tools] == ["files.read", "skill.get", "house.warmth"]
     assert size(prompt.stable) < size(composed().stable) * 0.85
 
 

@@ -24,7 +24,7 @@ from nimbus.store.notes import NoteKind
 from nimbus.tools.file_guard import FileGuard
 from nimbus.tools.library import Library
 from nimbus.tools.likely_files import likely_files
-from nimbus.tools.offer import Offer
+from nimbus.tools.offer import Offer, Toolset
 from nimbus.tools.tool import Caller
 from nimbus.wire.exchange import Connector, ConnectorKind
 
@@ -89,7 +89,7 @@ async def gather(parts: Parts, hooks: Hooks, inbound: Inbound, chat: Chat, calle
         tools=offer.specs,
         unlisted=offer.unlisted,
         max_rounds=settings.turn.max_rounds,
-        servers=tuple(Server(server.name, server.state, len(server.tools)) for server in offer.servers),
+        servers=tuple(map(_server, offer.servers)),
         folders=_folders(parts, inbound.actor),
         instructions=inbound.instructions,
         summary=chat.summary,
@@ -111,6 +111,11 @@ def _parked(parts: Parts, caller: Caller) -> list[str]:
         for asked in approvals.pending(parts.db.read, caller.actor.speaker)
         if (asked.kind, asked.person, asked.chat) == here and asked.turn != caller.turn
     ]
+
+
+def _server(toolset: Toolset) -> Server:
+    reads = tuple(tool.name for tool in toolset.tools if tool.read_only)
+    return Server(toolset.name, toolset.state, len(toolset.tools), reads)
 
 
 def _folders(parts: Parts, actor: Actor) -> tuple[str, ...]:

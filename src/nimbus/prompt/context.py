@@ -41,6 +41,7 @@ class Server:
     name: str
     state: str
     tools: int
+    reads: tuple[str, ...] = ()  # those of its tools that only read
 
 
 @dataclass(frozen=True, slots=True)

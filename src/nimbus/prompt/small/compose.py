@@ -31,7 +31,7 @@ def compose_small(context: Context, limit: int) -> Prompt:
     has_servers = any(tool.name not in HAS_A_FORM for tool in tools)
     shown = examples(forms, has_servers, int(limit * EXAMPLES_SHARE))
     room = budget.conversation_room(limit, size(system) + _size(shown))
-    opening = _opening(context)
+    opening = _opening(context, forms)
     whole = _history(context.window, forms)
     history = _newest(context.window, forms, room - _size(opening))
     text = _input(context, limit)
@@ -73,11 +73,12 @@ def _system(context: Context, forms: dict[str, Form], limit: int) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _opening(context: Context) -> list[Earlier]:
+def _opening(context: Context, forms: dict[str, Form]) -> list[Earlier]:
     """What holds for the whole chat. It also tells the examples from the real conversation."""
     lines = [
         f"{Marker.NEW_CHAT} All before this was practice. {blocks.today(context.now)}",
         turn_input.audience(context),
+        rules.readings(context, forms.values()),
         blocks.section(Marker.SUMMARY, [context.summary]),
         rules.with_notes("", _numbered([memory for memory in context.recalled if memory.pinned])),
     ]

@@ -98,6 +98,19 @@ EXAMPLES = (
             ),
         ),
     ),
+    Example(
+        "If the roses are below 25% moisture, turn on their sprinkler.",
+        "They are at 41%, which is not below 25, so I left it off.",
+        (Use("soil_moisture", {"place": "roses"}, "41 %"),),
+    ),
+    Example(
+        "Stop the sprinkler on the lawn and start the one by the hedge.",
+        "The lawn's is off and the hedge's is on.",
+        (
+            Use("sprinkler", {"place": "lawn", "on": False}, "OK"),
+            Use("sprinkler", {"place": "hedge", "on": True}, "OK"),
+        ),
+    ),
     Example("We're seeing my cousin at the weekend.", "That sounds nice. Enjoy it!"),
 )
 

@@ -52,6 +52,15 @@ def _kinds(form: Form) -> dict[str, object]:
     return kinds
 
 
+def readings(context: Context, forms: Iterable[Form]) -> str:
+    """Said close to the request, or the model acts on "if it is cold" without looking."""
+    reads = {name for server in context.servers for name in server.reads}
+    names = ", ".join(form.name for form in forms if form.tool in reads)
+    if not names:
+        return ""
+    return f"To get a reading, use: {names}. If a request depends on one, get it before you change anything."
+
+
 def with_notes(said: str, memories: Iterable[str] = (), files: Iterable[str] = ()) -> str:
     """Set apart by brackets, or the model takes them for part of the request."""
     notes = [f"{REMEMBERED} {defuse_line(memory)})" for memory in memories]
