@@ -93,3 +93,9 @@ def test_an_emptied_list_item_goes_with_its_mark(before, after):
 def test_a_passage_in_other_letter_case_is_pointed_out():
     with pytest.raises(NotFound, match="letter case: Oat Milk"):
         passages.replace(b"- Oat Milk", "oat milk", "")
+
+
+def test_a_gif_that_breaks_off_in_its_second_frame_is_called_damaged():
+    second_frame = b",\0\0\0\0\x01\0\x01\0\0"
+    with pytest.raises(Refused, match="damaged, or in a format"):
+        of_bytes("a.gif", picture(kind="GIF").removesuffix(b";") + second_frame)

@@ -48,7 +48,9 @@ def prepared(name: str, data: bytes) -> tuple[Image, tuple[str, ...]]:
             picture = _small(file)
     except Pillow.DecompressionBombError:
         raise TooLarge(f"{name} has more than {PIXELS // 1_000_000} million pixels.") from None
-    except (OSError, ValueError, SyntaxError):
+    except MemoryError:
+        raise
+    except Exception:  # Pillow meets a damaged file with errors of every type
         raise Refused(f"{name} is damaged, or in a format such as HEIC. Send it as JPEG or PNG.") from None
     flat = Pillow.new("RGB", picture.size, "white")
     flat.paste(picture, mask=picture)
