@@ -80,11 +80,11 @@ def test_the_trace_shows_each_result_as_the_model_saw_it_after_a_fold(rig):
 
 def test_a_key_that_was_said_before_it_was_set_reaches_no_later_prompt_or_trace(rig):
     key, nimbus = "tvly-9f8e7d6c5b4a", rig.start("openai")
+    rig["zai"].key = key
     nimbus.say(f"Where do I put {key}?")
     nimbus.http.post(
         "/api/orch", json={"providers": {"zai": rig["zai"].config(api_key=key)}}
     ).raise_for_status()
-    rig["zai"].key = key
     rig["openai"].on("Q2", Call(("files.search", {"query": key})), Finish(f"It is {key}."))
     assert nimbus.say("Q2")["reply"] == "It is [secret]."
     sent = json.dumps([request.body for request in rig["openai"].turns("Q2")])
