@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -44,7 +45,8 @@ def ask(words: tuple[str, ...], chat: str, files: tuple[Path, ...], as_json: boo
                     print_json(outcome)
                 else:
                     _report(outcome)
-                _tell_loose_ends(client, sent, outcome)
+                with suppress(Gone):  # the answer has been printed, and must not be printed again
+                    _tell_loose_ends(client, sent, outcome)
             if piped.given_up:
                 piping.refuse_late_input()
             sys.exit(0 if outcome["status"] == "ok" else 1)
