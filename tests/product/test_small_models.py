@@ -1,6 +1,9 @@
 """The form of the turn for a small model, through the real process and a scripted server."""
 
 import json
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import jsonschema
 import pytest
@@ -235,3 +238,13 @@ def test_taking_an_item_off_a_list_leaves_a_longer_item_whole(rig):
     nimbus.http.put("/api/files/lists/shop.md", content="- oat milk\n- Milk\n- eggs\n")
     nimbus.say("Q1")
     assert nimbus.get("/api/files/lists/shop.md").text == "- oat milk\n- eggs\n"
+
+
+def test_the_clock_gives_the_time_in_the_households_zone(rig):
+    script(rig["custom"], answer(clock={}), answer(reply="Late."))
+    zone = ZoneInfo("Asia/Tokyo")
+    nimbus = start(rig, assistant={"timezone": zone.key})
+    before = datetime.now(zone).replace(second=0, microsecond=0)
+    nimbus.say("Q1")
+    told = re.search(r"\d{4}-\d\d-\d\d \d\d:\d\d", messages(requests(rig["custom"])[-1])[-1])
+    assert before <= datetime.fromisoformat(told[0]).replace(tzinfo=zone) <= datetime.now(zone)

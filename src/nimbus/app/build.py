@@ -83,7 +83,7 @@ def build(
         reporting=Reporting(parts, inbox),
         skills=SkillStore(home),
         hub=Hub(config, parts.library.store, home / "mcp"),
-        device=DeviceTools(db, clock, home),
+        device=DeviceTools(config, db, clock, home),
         local=LocalRuntime(home / "models"),
         speech=_speech(parts, home),
     )

@@ -33,6 +33,7 @@ WORDS = {
     "loop.create": ("Proposed a routine: {prompt}", "propose a routine"),
     "loop.list": ("Listed reminders and routines", "list reminders and routines"),
     "loop.cancel": ("{answer}", "cancel a reminder or routine"),
+    "device.time": ("Looked at the clock", "tell the time"),
     "skill.get": ("Read the skill {id}", "read the skill {id}"),
     "skill.save": ("Proposed the skill {id}", "propose the skill {id}"),
     "reply.telegram": ("Sent to Telegram: {text}", "send to Telegram"),

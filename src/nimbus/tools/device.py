@@ -6,10 +6,13 @@ import shutil
 from pathlib import Path
 
 from nimbus import __version__
+from nimbus.core import moments
+from nimbus.core.errors import Unavailable
 from nimbus.core.people import OWNER, Role
 from nimbus.core.ports import RELEASED, Clock
 from nimbus.core.transcript import Json
 from nimbus.store import state
+from nimbus.store.config_file import Config
 from nimbus.store.db import Database, Reader
 from nimbus.tools.tool import Caller, tool
 
@@ -26,8 +29,11 @@ def appearance(db: Reader) -> Json:
 
 
 class DeviceTools:
-    def __init__(self, db: Database, clock: Clock, home: Path) -> None:
-        self._db, self._clock, self._home = db, clock, home
+    def __init__(self, config: Config, db: Database, clock: Clock, home: Path) -> None:
+        self._config = config
+        self._db = db
+        self._clock = clock
+        self._home = home
         self._began = clock.monotonic()
 
     def facts(self) -> Json:
@@ -46,3 +52,12 @@ class DeviceTools:
     async def status(self, caller: Caller) -> str:
         """This machine's uptime, free memory, disk and lights."""
         return json.dumps(self.facts())
+
+    # For a small model, whose prompt has no time of day because that would change it every minute.
+    @tool("device.time", read_only=True, listed=False)
+    async def time(self, caller: Caller) -> str:
+        """The date and the time of day."""
+        now = self._clock.now()
+        if now < RELEASED:
+            raise Unavailable("This machine's clock has not been set.")
+        return f"It is {moments.shown(now, self._config.zone)}."

@@ -104,7 +104,7 @@ BUILT_IN = (
         "replace_in_file", "files.edit", "Change words in a file.", {PATH: PATH, "old": "old", "new": "new"}
     ),
     Form("open_page", "web.fetch", "Read a web page.", {"url": "url"}),
-    Form("clock", "device.status", "Tell what time it is now.", {}),
+    Form("clock", "device.time", "Tell what time it is now.", {}),
     Form("search_web", "web.search", "Search the internet.", {"words": "query"}),
     Form("read_more", "results.get", "Go on in a result that was cut.", {"tag": "tag", OFFSET: OFFSET}),
     Form(
