@@ -50,6 +50,7 @@ async def serving(app: ASGIApp, listening: socket.socket) -> AsyncIterator[None]
     finally:
         for accepting in server.servers:
             accepting.close()
+        await asyncio.sleep(0)  # a connection that was just accepted is listed only now
         for connection in list(server.server_state.connections):
             connection.shutdown()
         if answering := server.server_state.tasks:
