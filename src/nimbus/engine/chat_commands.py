@@ -6,7 +6,7 @@ from nimbus.core.charges import cost_in_words
 from nimbus.core.errors import Forbidden
 from nimbus.core.inbound import Inbound, Origin
 from nimbus.core.people import Actor, Role
-from nimbus.engine import traces
+from nimbus.engine import trace_page, traces
 from nimbus.engine.actions import choose_model
 from nimbus.engine.commands import Commands, Reply
 from nimbus.engine.fold import Folds
@@ -137,7 +137,7 @@ class ChatCommands:
         if not turn:
             return "This chat has no recorded turn yet."
         trace = traces.load(read, person, turn)
-        return f"```\n{traces.heading(trace)}\n```\nAll of it: `nimbus trace {trace.run}`, or Turn anatomy in the web app."
+        return f"```\n{trace_page.heading(trace)}\n```\nAll of it: `nimbus trace {trace.run}`, or Turn anatomy in the web app."
 
 
 def _check_may_change_the_chat(actor: Actor, command: str) -> None:

@@ -1,40 +1,30 @@
-"""A turn's journal, read back for people: as a page of text, or as data for the web app."""
+"""A turn's journal, read back for people, and kept within its limits. `trace_page` words it as text."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from nimbus.core.charges import cost_in_words
 from nimbus.core.errors import Evicted, NotFound
-from nimbus.core.outcome import Outcome, Status
+from nimbus.core.outcome import Outcome
 from nimbus.core.small.answers import answer_schema
 from nimbus.core.small.forms import forms_of
 from nimbus.core.steps import (
     Answered,
     Folded,
-    GaveUp,
-    Interrupted,
-    Noticed,
     Prompted,
-    Remarked,
     Returned,
     Step,
-    Stumbled,
     charge_of,
 )
-from nimbus.core.text import shorten
-from nimbus.core.transcript import FINISH, Earlier, Image, Json, Mode, Prompt
+from nimbus.core.transcript import FINISH, Json, Mode, Prompt
 from nimbus.engine.parts import Parts
 from nimbus.engine.progress import Progress
 from nimbus.store import jobs, steps, turns
 from nimbus.store.db import Reader, Transaction
 from nimbus.store.turns import TraceState
-from nimbus.wire.documents import encode
 from nimbus.wire.replay import written_inline
 from nimbus.wire.schemas import turn_schema
 
 EVICTION_GAP_SECONDS = 5
-HOSTED_BYTES = 2000  # search results are mostly ciphertext; the JSON form has them whole
-CHAIN = "FRESH (built from Nimbus's own store; no provider keeps the conversation)"
 EVICTED = "This trace was evicted to make room for newer ones. trace.keep sets how many stay."
 _MISSING = {
     TraceState.OFF: "Recording was off during this turn (trace.record), so it has no trace.",
@@ -83,22 +73,6 @@ def load(db: Reader, person: int, run: str = "") -> Trace:
     return Trace(stored.id, steps.read(db, person, stored.id), stored.outcome, previous)
 
 
-def as_text(trace: Trace) -> str:
-    prompts = trace.prompts
-    prompt = prompts[-1] if prompts else Prompt("", "", "")
-    began = trace.entries[0][0] if trace.entries else 0
-    told = ((at, _told(step, prompt, folded)) for at, step, folded in _with_folds(trace))
-    timeline = [f"[+{at - began:.2f}s] {text}" for at, text in told if text]
-    sections = {
-        "1. INSTRUCTIONS": prompt.system,
-        "2. INPUT": _input(prompt),
-        "3. MODEL OUTPUT": trace.output,
-        "4. TOOL LOOP": "\n".join(timeline),
-    }
-    body = (f"===== {title} =====\n{text or '(none)'}" for title, text in sections.items())
-    return "\n\n".join([heading(trace), *body]) + "\n"
-
-
 def as_json(trace: Trace) -> Json:
     prompt = trace.prompts[-1] if trace.prompts else Prompt("", "", "")
     return {
@@ -115,7 +89,7 @@ def as_json(trace: Trace) -> Json:
         "contract": _contract(prompt),
         "steps": [
             {"at": at, "kind": type(step).__name__.lower(), **_fields(step, folded)}
-            for at, step, folded in _with_folds(trace)
+            for at, step, folded in with_folds(trace)
         ],
     }
 
@@ -138,37 +112,6 @@ async def evict(parts: Parts) -> None:
         await parts.clock.sleep(EVICTION_GAP_SECONDS)
 
 
-def heading(trace: Trace) -> str:
-    lines = [f"Trace of {trace.run}", f"Chain: {CHAIN}"]
-    if outcome := trace.outcome:
-        spend = outcome.usage
-        about = "about " if spend.guessed else ""
-        tokens = f"{about}{spend.input_tokens} in ({spend.cached_tokens} cached), {spend.output_tokens} out"
-        lines.append(f"Status: {outcome.status}, in the chat {outcome.chat}")
-        lines.append(_served(outcome))
-        lines.append(f"Tokens: {tokens}; {cost_in_words(spend.public())}")
-        lines += [f"Did: {line}" for line in outcome.did]
-        if outcome.status is not Status.OK:
-            lines.append(f"Told: {outcome.reply}")
-    return "\n".join(lines)
-
-
-def _served(outcome: Outcome) -> str:
-    by = outcome.served_by
-    if by is None:
-        return "Served by: no model"
-    label = "Last asked" if outcome.status is Status.FAILED else "Served by"
-    fallback = " (a fallback)" if by.fallback else ""
-    return f"{label}: {by.provider} {by.model}{fallback}"
-
-
-def _input(prompt: Prompt) -> str:
-    if not prompt.earlier:
-        return prompt.input
-    messages = (*prompt.earlier, Earlier("user", prompt.input))
-    return "\n".join(f"--- {message.role} ---\n{message.text}" for message in messages)
-
-
 def _contract(prompt: Prompt) -> Json | None:
     """The schema of the answer. Outside strict mode, a host gets it with only `reply` required."""
     if prompt.mode is Mode.SMALL:
@@ -178,7 +121,7 @@ def _contract(prompt: Prompt) -> Json | None:
     return turn_schema(prompt.compact)
 
 
-def _with_folds(trace: Trace) -> Iterator[tuple[float, Step, dict[str, str]]]:
+def with_folds(trace: Trace) -> Iterator[tuple[float, Step, dict[str, str]]]:
     """Each step, with the new text of every result that it folded, by call id."""
     progress = Progress()
     for at, step in trace.entries:
@@ -187,56 +130,6 @@ def _with_folds(trace: Trace) -> Iterator[tuple[float, Step, dict[str, str]]]:
         rounds = zip(before, progress.shown, strict=True) if isinstance(step, Folded) else ()
         pairs = (pair for old, new in rounds for pair in zip(old.results, new.results, strict=True))
         yield at, step, {new.call_id: new.text for old, new in pairs if new != old}
-
-
-def _names(images: tuple[Image, ...]) -> str:
-    return "".join(f"\n  image: {image.name}" for image in images)
-
-
-def _told(step: Step, last: Prompt, folded: dict[str, str]) -> str:
-    match step:
-        case Prompted(prompt, host):
-            offered = ", ".join(tool.name for tool in prompt.tools) or "none"
-            replaced = f"\n--- this prompt was later replaced ---\n{prompt.system}\n\n{_input(prompt)}\n---"
-            line = (
-                f"prompt for {host.rstrip('/')}, mode {prompt.mode}; tools: {offered}{_names(prompt.images)}"
-            )
-            return line if prompt is last else line + replaced
-        case Answered(r, seconds):
-            said = {
-                "Nimbus added": r.note,
-                "thinking": r.thinking,
-                "text": r.text,
-                "wrote": written_inline(r),
-            }
-            return "\n  ".join(
-                [
-                    f"{r.provider}/{r.model} answered in {seconds:.2f}s "
-                    f"({r.usage.input_tokens} tokens in, {r.usage.output_tokens} out)",
-                    *(f"{name}: {text}" for name, text in said.items() if text),
-                    *(f"run by the provider: {shorten(encode(item), HOSTED_BYTES)}" for item in r.hosted),
-                    *(f"call {call.id}: {call.name} {call.arguments}" for call in r.calls),
-                ]
-            )
-        case Stumbled(provider, model, cause, message, partial):
-            added, discarded = (
-                step.note and f"\n  Nimbus added: {step.note}",
-                partial and f"\n  discarded: {partial}",
-            )
-            return f"{provider}/{model} failed ({cause}): {message}{added}{discarded}"
-        case Interrupted(provider, model, partial):
-            stopped = f"{provider}/{model} was stopped"
-            return f"{stopped}\n  it had written: {partial}" if partial else stopped
-        case GaveUp(provider, model, cause, message):
-            return f"gave up on {provider}/{model} ({cause}): {message}"
-        case Returned(result):
-            return f"{'error' if result.failed else 'result'} of {result.call_id}: {result.text}{_names(result.images)}"
-        case Folded(room):
-            now = "".join(f"\n  {call} now reads: {text}" for call, text in folded.items())
-            return f"older results were folded into {room} bytes{now}"
-        case Noticed(text) | Remarked(text):
-            return text
-    return ""
 
 
 def _fields(step: Step, folded: dict[str, str]) -> Json:

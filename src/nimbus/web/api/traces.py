@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from nimbus.core.errors import NotFound
 from nimbus.core.transcript import Json
-from nimbus.engine import traces
+from nimbus.engine import trace_page, traces
 from nimbus.engine.replay import replay
 from nimbus.store import messages, results
 from nimbus.web import answers
@@ -24,7 +24,9 @@ class Replay(Body):
 async def trace(call: Call, turn: Short = "", format: Format = "text") -> Response:
     """The trace of a turn, or of a sub-agent such as j7."""
     found = traces.load(call.db.read, call.person, turn)
-    return answers.json(traces.as_json(found)) if format == "json" else answers.text(traces.as_text(found))
+    return (
+        answers.json(traces.as_json(found)) if format == "json" else answers.text(trace_page.as_text(found))
+    )
 
 
 @route("GET", "/api/lastturn")
