@@ -137,7 +137,8 @@ class ChatCommands:
         if not turn:
             return "This chat has no recorded turn yet."
         trace = traces.load(read, person, turn)
-        return f"```\n{trace_page.heading(trace)}\n```\nAll of it: `nimbus trace {trace.run}`, or Turn anatomy in the web app."
+        heading = trace_page.heading(trace)
+        return f"```\n{heading}\n```\nAll of it: `nimbus trace {trace.run}`, or Turn anatomy in the web app."
 
 
 def _check_may_change_the_chat(actor: Actor, command: str) -> None:
