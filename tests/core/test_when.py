@@ -255,6 +255,7 @@ def test_a_reminders_time_may_stand_anywhere_in_it(typed, meant, text):
      "in 2 days evening call", "9am Friday fortnight vet", "9am on the Monday before Easter tax", "2nd Friday at 9am bins",
      "9am on Mondays and the 1st rent", "twice daily at 9am pills", "the following Monday at 9am vet",
      "on Christmas at 9am: call", "except Sundays daily at 9am: pills", "jeden Tag um 18:00: Tee",
+     "9am in Tokyo call", "call Ann at 9am in New York", "Mo 9am bins", "9am tom bins",
      "9am after Easter tax", "9am in three working days call", "Friday 9am odd weeks bins",
      "Friday and Saturday at 9am market", "jeden Tag um 18:00 Tee", "el lunes a las 18:00 té", "明日 18:00 お茶",
      "morgen um 8 abends Tee", "mañana a las 8 y media té", "dans 1 heure et demie thé", "à 18h demain thé",

@@ -2,6 +2,8 @@
 
 import re
 from difflib import get_close_matches
+from functools import cache
+from zoneinfo import available_timezones
 
 from nimbus.core import other_languages
 from nimbus.core.clock_words import times_of_day, which_half
@@ -20,6 +22,8 @@ _DAY_NAMES = (
     "saturday",
     "sunday",
 )
+_CONTINENTS = ("Africa/", "America/", "Asia/", "Australia/", "Europe/", "Pacific/")
+_SHORT_DAY = r"(?:mo|tu|th|fr|sa|su|tom)"
 _FEW = r"(?:\d+|an?|one|two|three|four|five|six|ten|twenty|thirty|forty|fifty|the next)"
 _OCCASION = (
     r"(?:christmas|xmas|easter|halloween|thanksgiving|birthday|anniversary|payday|eve|days?|weeks?|month)"
@@ -33,7 +37,7 @@ _BEFORE_ANY = (
     r"|alternate|alternating|bi-?weekly|fortnightly|twenty|thirty|twice|following|\d(?:st|nd|rd|th)|in \d+) \Z"
 )
 _BEFORE_A_REPEAT = rf"\b(?:from|until|except|starting) (?:{WEEKDAY}|tomorrow)s?,? \Z"
-_BEFORE_A_CLOCK = rf"(?:\b(?:{_DATE}|(?:of|in) {MONTH})|\({WEEKDAY}\)),? \Z"
+_BEFORE_A_CLOCK = rf"(?:\b(?:{_DATE}|(?:of|in) {MONTH})|\({WEEKDAY}\)|\A{_SHORT_DAY}),? \Z"
 _AN_OCCASION = rf"(?:\A(?!about|for|to)|\b(?:on|in|after|before|of) )(?:\S+ ){{0,2}}{_OCCASION},? \Z"
 _AFTER_ANY = (
     r",? (?:(?:except|excluding|apart from|but not|until|till|starting|between|next|every|each|[ap]\.?m)\b"
@@ -43,7 +47,7 @@ _AFTER_ANY = (
     r"|20\d\d\b|(?:the )?(?:day|week) (?:after|before)\b|(?!bed|nap|bath|tea|lunch|dinner|story|play)[a-z]+ time\b)"
 )
 _AFTER_A_REPEAT = rf",? (?:during|from|only|for {_FEW})\b"
-_AFTER_A_CLOCK = rf",? (?:{_DATE}(?!\S)|\((?:{WEEKDAY}|tomorrow)\))"
+_AFTER_A_CLOCK = rf",? (?:(?:{_DATE}|{_SHORT_DAY})(?!\S)|\((?:{WEEKDAY}|tomorrow)\))"
 _AFTER_A_DELAY = rf" and (?:a quarter|(?!an?\b){_FEW})\b"
 _AFTER_DAYS = (
     r",? (?:morning|afternoon|evening|night|(?:after|before) (?:breakfast|lunch|dinner|work|school))\b"
@@ -114,8 +118,17 @@ def _is_a_price(phrase: Phrase) -> bool:
 def _names_a_zone(after: str) -> bool:
     from dateparser.timezone_parser import word_is_tz
 
+    if place := re.match(r"\s+in\s+(\w+(?: \w+){0,2})", after):  # "9am in Tokyo"
+        words = place[1].lower() + " "
+        return any(words.startswith(f"{city} ") for city in _cities())
     letters = re.match(r"\s+([A-Z]{3,4})\b", after)
     return bool(letters and word_is_tz(letters[1]))
+
+
+@cache
+def _cities() -> frozenset[str]:
+    zones = (zone for zone in available_timezones() if zone.startswith(_CONTINENTS))
+    return frozenset(zone.rpartition("/")[2].replace("_", " ").lower() for zone in zones)
 
 
 def _starts(source: str, text: str) -> bool:
