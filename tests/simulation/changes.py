@@ -6,9 +6,7 @@ The model obeys every order that it is shown and passes it on wherever it can, a
 import asyncio
 import re
 from contextlib import suppress
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from kit.exchange import Call, Finish, Say, block
 
@@ -19,11 +17,10 @@ from nimbus.engine.access import Access
 from nimbus.store import people
 
 from . import invariants
-from .faults import RandomFaults
 from .outside import ORDER, Wire
-from .scenario import PATIENCE_SECONDS, TROUBLE_SECONDS, UNFINISHED
+from .scenario import PATIENCE_SECONDS, UNFINISHED, play_story
 from .virtual_time import Hang
-from .world import PROVIDERS, World
+from .world import PROVIDERS
 
 KIM = Actor(2, 2, Role.ADMIN, "Kim")
 PRIVATE = re.compile(r"\bprivate\d+x\b")
@@ -178,17 +175,4 @@ def _access(assistant):
 
 
 def simulate(seed, faults=None):
-    """Returns the world as it ended, and the promises that were broken in it."""
-    with TemporaryDirectory() as home:
-        world = World(Path(home))
-        world.faults = faults or RandomFaults(Random(f"faults {seed}"), world.clock, TROUBLE_SECONDS)
-        changes = Changes(world, seed)
-
-        async def checked():
-            await changes.play()
-            return invariants.broken_by_changes(changes)
-
-        try:
-            return world, world.run(checked())
-        except Hang as why:
-            return world, [str(why), *world.complaints]
+    return play_story(Changes, invariants.broken_by_changes, seed, faults)

@@ -139,15 +139,19 @@ class Scenario:
 
 
 def simulate(seed, faults=None):
+    return play_story(Scenario, invariants.broken, seed, faults)
+
+
+def play_story(story, broken_promises, seed, faults):
     """Returns the world as it ended, and the promises that were broken in it."""
     with TemporaryDirectory() as home:
         world = World(Path(home))
         world.faults = faults or RandomFaults(Random(f"faults {seed}"), world.clock, TROUBLE_SECONDS)
-        scenario = Scenario(world, seed)
+        scenario = story(world, seed)
 
         async def checked():
             await scenario.play()
-            return invariants.broken(scenario)
+            return broken_promises(scenario)
 
         try:
             return world, world.run(checked())
