@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from nimbus.core.text import one_line, shorten
-from nimbus.core.transcript import FINISH, Call, Json, Result, Round
+from nimbus.core.transcript import FINISH, FORWARD, Call, Json, Result, Round
 
 VALUE_BYTES = 200
 ANSWER_BYTES = 200
 MOST_ARGUMENTS = 8
 UNKNOWN = "Outcome unknown"  # how every such result begins
-FORWARD = "tools.call"
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,9 @@ Json = dict[str, Any]
 FINISH = "orch_turn"
 """The tool that ends a turn. Its arguments are the turn contract."""
 
+FORWARD = "tools.call"
+"""The tool that runs another, which its arguments name."""
+
 
 class Mode(StrEnum):
     """How a request asks for its answer, from the most capable way to the least."""

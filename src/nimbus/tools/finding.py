@@ -7,13 +7,12 @@ from typing import Any, Protocol
 
 from nimbus.core.errors import Refused
 from nimbus.core.text import one_line, shorten, size
-from nimbus.core.transcript import Json, ToolSpec
+from nimbus.core.transcript import FORWARD, Json, ToolSpec
 from nimbus.tools.mcp.ranking import rank
 from nimbus.tools.offer import Toolset
 from nimbus.tools.tool import Caller, Tool, tool
 
 SEARCH = "tools.search"
-FORWARD = "tools.call"
 DESCRIBED = 5
 NAMED = 20
 NAMES_BYTES = 600

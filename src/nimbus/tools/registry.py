@@ -11,8 +11,8 @@ from nimbus.core.errors import Forbidden, NotFound, Refused
 from nimbus.core.secrets import Secrets
 from nimbus.core.settings.tools import ToolSettings
 from nimbus.core.text import whole
-from nimbus.core.transcript import Call, Json
-from nimbus.tools.finding import FORWARD, Finding
+from nimbus.core.transcript import FORWARD, Call, Json
+from nimbus.tools.finding import Finding
 from nimbus.tools.offer import Offer, Toolset, choose, is_chosen
 from nimbus.tools.tool import Caller, Output, Tool, tools_of
 from nimbus.wire.documents import object_in
